@@ -1,0 +1,1 @@
+"""The loop that talks to a model and runs its tools."""

@@ -1,0 +1,1 @@
+"""Where sessions live, and how they are named, listed and searched."""

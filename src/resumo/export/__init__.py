@@ -1,0 +1,1 @@
+"""A session as a page, as Markdown, as a portable file and as a dump."""

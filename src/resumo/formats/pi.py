@@ -1,0 +1,70 @@
+"""The family of xcsh, pi and oh-my-pi. Version 3 is read as it is; older files are migrated in memory."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from resumo.errors import NotASession
+from resumo.session.clock import to_iso
+from resumo.session.header import VERSION, session_stem
+from resumo.session.jsonl import Damage, Json, read_records
+from resumo.session.reading import is_header, read_session, session_from
+from resumo.session.session import Agent, Session
+from resumo.session.values import as_number, as_object
+
+
+def read(file: IO[bytes], path: Path) -> Session:
+    head = [record for _, record in islice(read_records(file, []), 3)]
+    header = next(filter(is_header, head), None)
+    version = VERSION if header is None else as_number(header.get("version")) or 1
+    if version > VERSION:
+        raise NotASession(
+            path, f"it has version {version}, and this resumo reads up to {VERSION}. Upgrade it"
+        )
+    file.seek(0)
+    if header and version == VERSION:
+        session = read_session(file, path)
+    else:
+        damage = [] if header else [Damage(1, "the header is missing; the entries were read without it")]
+        records = (record for _, record in read_records(file, damage))
+        session = session_from(_migrate(header or _stand_in_header(path), records, version))
+        session.damage[:0] = damage
+    session.agent = agent_of(head)
+    return session
+
+
+def agent_of(head: list[Json]) -> Agent:
+    """Which of the three wrote a file, judged by its first records."""
+    for record in head:
+        match record:
+            case {"type": "title"}:
+                return "omp"
+            case {"type": "session", "id": str(session_id)} if re.fullmatch("[0-9a-f]{16}", session_id):
+                return "xcsh"
+            case {"type": "model_change", "model": _} if "modelId" not in record:
+                return "omp"
+    return "pi"
+
+
+def _stand_in_header(path: Path) -> Json:
+    session_id = session_stem(path).rpartition("_")[2]
+    return {"type": "session", "id": session_id, "timestamp": to_iso(path.stat().st_mtime * 1000), "cwd": ""}
+
+
+def _migrate(header: Json, records: Iterator[Json], version: float) -> Iterator[Json]:
+    yield {**header, "version": VERSION}
+    entries = (record for record in records if not is_header(record) and record.get("type") != "title")
+    for position, entry in enumerate(entries, 1):
+        if as_object(entry.get("message")).get("role") == "hookMessage":
+            entry["message"]["role"] = "custom"
+        yield _chained(entry, position) if version < 2 else entry
+
+
+def _chained(entry: Json, position: int) -> Json:
+    """Version 1 is a flat list. Ids come from positions, so they are the same each time the file is read."""
+    links = {"id": f"{position:08x}", "parentId": f"{position - 1:08x}" if position > 1 else None}
+    if isinstance(entry.get("firstKeptEntryIndex"), int):
+        entry["firstKeptEntryId"] = f"{entry.pop('firstKeptEntryIndex'):08x}"
+    return {"type": entry.get("type"), **links, **entry, **links}

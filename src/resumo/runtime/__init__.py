@@ -1,0 +1,1 @@
+"""The live session: prompts, switches, events and extensions."""

@@ -1,0 +1,98 @@
+"""Copies a session into a new file under a new identity."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from resumo.errors import describe
+from resumo.files import make_private_folder, private_opener, whole_file
+from resumo.session.blobs import blob_folder_near
+from resumo.session.header import file_name, new_header, with_title
+from resumo.session.jsonl import Json, encode
+from resumo.session.reading import open_for_reading, read_session
+from resumo.session.session import Session
+from resumo.session.tree import Node, path_to
+from resumo.session.values import as_text
+
+
+class Fork(Struct, frozen=True):
+    path: Path
+    warnings: list[str]
+    """Why artifacts could not be copied. The fork itself is whole."""
+
+
+def write_fork(session: Session, folder: Path, *, cwd: str | None = None, at: Node | None = None) -> Fork:
+    """Copy every entry, or with `at` the branch that ends there, and the artifact folder."""
+    header = {**new_header(cwd or session.cwd), "parentSession": session.id}
+    header = with_title(header, session.title, as_text(session.header.get("titleSource")) or "user")
+    path = folder / file_name(header)
+    with whole_file(path) as file:
+        file.write(encode(header) + b"\n")
+        file.writelines(_branch(session, at) if at else _everything(session, path))
+    return Fork(path, _copy_artifacts(session.artifacts, path.with_suffix("")))
+
+
+def open_fork(fork: Fork, source: Session) -> Session:
+    with open_for_reading(fork.path) as file:
+        session = read_session(file, fork.path)
+    session.blob_folders = source.blob_folders
+    return session
+
+
+def _everything(session: Session, destination: Path) -> Iterator[bytes]:
+    blobs = blob_folder_near(session.path) if session.path else None
+    if session.source is None or blobs not in (None, blob_folder_near(destination)):
+        # The fork is out of reach of the source's blobs, so they are inlined.
+        yield from (session.line(node) + b"\n" for node in session.tree.nodes)
+        return
+    block = b"\n"
+    for block in session.source.blocks():
+        yield block
+    if not block.endswith(b"\n"):
+        yield b"\n"
+    yield from (line + b"\n" for line in session.unsaved.values())
+
+
+def _branch(session: Session, last: Node) -> Iterator[bytes]:
+    """The branch's own lines, then entries that bring its labels and title up to date."""
+    branch = path_to(last)
+    yield from (session.line(node) + b"\n" for node in branch)
+
+    labels = session.labels()
+    entries = session.entries(node for node in branch if node.type == "label")
+    copied = {as_text(entry.get("targetId")): as_text(entry.get("label")) for entry in entries}
+    updates: list[tuple[str, Json]] = [
+        ("label", {"targetId": node.id, "label": labels.get(node.id, "")})
+        for node in branch
+        if labels.get(node.id, "") != copied.get(node.id, "")
+    ]
+    if title := session.title:
+        updates.append(("session_info", {"name": title}))
+    parent_id = last.id
+    for kind, fields in updates:
+        entry = session.new_entry(kind, parent_id, fields)
+        parent_id = entry["id"]
+        yield encode(entry) + b"\n"
+
+
+def _copy_artifacts(source: Path | None, destination: Path) -> list[str]:
+    """Links are not followed: a session from elsewhere could point them at any of the user's files."""
+    if source is None or source.is_symlink() or not source.is_dir():
+        return []
+    import shutil
+
+    problems: list[OSError] = []
+    for folder, _, names in os.walk(source, onerror=problems.append):
+        for original in (Path(folder, name) for name in names):
+            if original.is_symlink() or not original.is_file():
+                continue
+            copy = destination / original.relative_to(source)
+            try:
+                make_private_folder(copy.parent)
+                with open(original, "rb") as reader, open(copy, "xb", opener=private_opener) as writer:
+                    shutil.copyfileobj(reader, writer)
+            except OSError as error:
+                problems.append(error)
+    return [f"An artifact was not copied. {describe(problem)}" for problem in problems]

@@ -1,0 +1,52 @@
+"""Tokens and cost."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from resumo.session.jsonl import Json
+from resumo.session.values import as_number, as_object
+
+
+class Cost(Struct, frozen=True, gc=False):
+    total: float = 0.0
+
+
+class Usage(Struct, frozen=True, gc=False, rename="camel"):
+    """`input` leaves out cached tokens. The cost is in US dollars."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    cost: Cost = Cost()
+
+    @property
+    def tokens(self) -> int:
+        """For one reply, this is the size of the context after it."""
+        return self.input + self.output + self.cache_read + self.cache_write
+
+
+def read_usage(value: object) -> Usage:
+    fields = as_object(value)
+    counts = [int(as_number(fields.get(name))) for name in ("input", "output", "cacheRead", "cacheWrite")]
+    cost = Cost(float(as_number(as_object(fields.get("cost")).get("total"))))
+    return Usage(counts[0], counts[1], counts[2], counts[3], cost)
+
+
+def add_up(usages: Iterable[Usage]) -> Usage:
+    fresh = output = read = written = 0
+    cost = 0.0
+    for usage in usages:
+        fresh += usage.input
+        output += usage.output
+        read += usage.cache_read
+        written += usage.cache_write
+        cost += usage.cost.total
+    return Usage(fresh, output, read, written, Cost(cost))
+
+
+def usage_field(*, input: int = 0, output: int = 0, cache_read: int = 0, cache_write: int = 0) -> Json:
+    """The full `usage` of an assistant message, at no cost. xcsh and oh-my-pi refuse a file without it."""
+    counts = {"input": input, "output": output, "cacheRead": cache_read, "cacheWrite": cache_write}
+    return {**counts, "totalTokens": sum(counts.values()), "cost": dict.fromkeys([*counts, "total"], 0)}

@@ -1,0 +1,1 @@
+"""Redacting a session, sending it somewhere, and taking it back."""
