@@ -1,0 +1,3 @@
+from resumo.cli.main import run
+
+run()
