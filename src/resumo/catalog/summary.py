@@ -1,0 +1,164 @@
+"""Sums up a session file from its two ends and the lines that name it."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from io import BytesIO
+from itertools import islice
+from pathlib import Path
+from types import ModuleType
+from typing import IO
+
+from msgspec import Struct
+
+from resumo.errors import NotASession
+from resumo.formats.compression import is_compressed, unpack, unpacked_blocks
+from resumo.formats.detect import Format, detect_format
+from resumo.formats.glance import Glance
+from resumo.formats.pi import agent_of
+from resumo.session.header import session_stem
+from resumo.session.jsonl import MAX_LINE_BYTES, Damage, Json, read_records, records_in
+from resumo.session.session import Agent
+
+_HEAD_RECORDS = (4, 28, 968)
+"""How many more records to read each time that the first prompt has not been found."""
+_TAIL_BYTES = 1 << 16
+_HASTY_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 18
+_PROMPT_CHARACTERS = 400
+_TITLE_MARKS: dict[Format, tuple[bytes, ...]] = {
+    "pi": (b'"session_info"', b'"title_change"'),
+    "claude": (b'"custom-title"', b'"ai-title"'),
+    "codex": (),
+}
+
+
+class Summary(Struct, frozen=True, gc=False, array_like=True):
+    glance: Glance
+    format: Format | None = None
+    """None if the file is no session."""
+    writer: Agent = "xcsh"
+    problem: str | None = None
+    title_lines: tuple[int, ...] = ()
+    """Where the records that name the session start, so that a file that grew need not be read again."""
+
+
+def reader_of(name: Format) -> ModuleType:
+    """The module with the format's `glance` and `messages_in`."""
+    return import_module(f"resumo.formats.{name}")
+
+
+@contextmanager
+def open_unpacked(path: str, damage: list[Damage]) -> Iterator[IO[bytes]]:
+    """The file's JSON Lines, also if it is an archive. Raises `OSError` or `NotASession`."""
+    with open(path, "rb") as file:
+        if is_compressed(file.peek(4)):
+            with unpack(file, Path(path), damage) as unpacked:
+                yield unpacked
+        else:
+            yield file
+
+
+def line_blocks(file: IO[bytes], start: int, size: int = _BLOCK_BYTES) -> Iterator[tuple[int, bytes]]:
+    """Offset and bytes of the file from `start` on, in blocks of about `size` that end where a line does."""
+    while True:
+        file.seek(start)
+        if not (block := file.read(size)):
+            return
+        if not block.endswith(b"\n"):
+            block += file.readline(MAX_LINE_BYTES)
+        yield start, block
+        start += len(block)
+
+
+def first_bytes(path: str) -> bytes:
+    """Enough to hold a header's id and cwd, for a twentieth of the cost of a summary. Empty if unreadable."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            start = file.read(2048)
+            return next(unpacked_blocks(file, []), b"")[:2048] if is_compressed(start) else start
+    except OSError:
+        return b""
+
+
+def recorded_cwd(path: str) -> str | None:
+    """The cwd, if it is plain to see at the start of the file."""
+    found = re.search(rb'"cwd": ?"([^"\\]+)"', first_bytes(path))
+    return found[1].decode("utf-8", "replace") if found else None
+
+
+def summarize(path: str, *, hasty: bool = False, known: tuple[Summary, int] | None = None) -> Summary:
+    """Never raises: what is wrong with the file is the summary's `problem`.
+
+    `hasty` looks for a new title only near the end. `known` is the summary of the file's first so many bytes.
+    """
+    damage: list[Damage] = []
+    try:
+        with open_unpacked(path, damage) as file:
+            return _summarize(file, Path(path), damage, hasty, known)
+    except OSError as error:
+        return _unreadable(Path(path), error.strerror or str(error))
+    except NotASession as error:
+        return _unreadable(Path(path), error.cause)
+
+
+def _summarize(
+    file: IO[bytes], path: Path, damage: list[Damage], hasty: bool, known: tuple[Summary, int] | None
+) -> Summary:
+    head: list[Json] = []
+    records = (record for _, record in read_records(file, damage))
+    for count in _HEAD_RECORDS:
+        head += (more := list(islice(records, count)))
+        name = detect_format(head)
+        if len(more) < count or (name and reader_of(name).glance(head, [], path).first_prompt):
+            break
+    head_end, size = file.tell(), file.seek(0, os.SEEK_END)
+    if name is None:
+        raise NotASession(path, "it is not a session" if size else "the file is empty")
+
+    start = known[1] if known else max(0, size - _HASTY_BYTES) if hasty else 0
+    title_lines = _title_lines(file, _TITLE_MARKS[name], start, known[0].title_lines if known else ())
+    tail_start = max(head_end, size - _TAIL_BYTES)
+    later = [record for at in title_lines if head_end <= at < tail_start for record in _records_at(file, at)]
+    later += _tail(file, tail_start, damage)
+    seen: Glance = reader_of(name).glance(head, later, path)
+    prompt = seen.first_prompt[:_PROMPT_CHARACTERS]
+    glance = Glance(seen.id, seen.cwd, seen.title, prompt, seen.parent, seen.is_subagent)
+    problem = f"damaged: {damage[0].problem}" if damage else None
+    return Summary(glance, name, agent_of(head[:3]) if name == "pi" else name, problem, title_lines)
+
+
+def _unreadable(path: Path, cause: str) -> Summary:
+    return Summary(Glance(session_stem(path).rpartition("_")[2], ""), problem=f"unreadable: {cause}")
+
+
+def _title_lines(
+    file: IO[bytes], marks: tuple[bytes, ...], start: int, known: tuple[int, ...]
+) -> tuple[int, ...]:
+    """Where the last record of each kind that gives a title starts, in file order."""
+    last = {f'"{record.get("type")}"'.encode(): at for at in known for record in _records_at(file, at)}
+    for offset, block in line_blocks(file, start) if marks else ():
+        for mark in marks:
+            found = block.find(mark)
+            while found >= 0:
+                at = offset + block.rfind(b"\n", 0, found) + 1
+                if any(f'"{record.get("type")}"'.encode() == mark for record in _records_at(file, at)):
+                    last[mark] = at
+                found = block.find(mark, file.tell() - offset)
+    return tuple(sorted(set(last.values())))
+
+
+def _records_at(file: IO[bytes], offset: int) -> list[Json]:
+    file.seek(offset)
+    return [record for *_, record in records_in(file.readline(MAX_LINE_BYTES), 0, [])]
+
+
+def _tail(file: IO[bytes], start: int, damage: list[Damage]) -> list[Json]:
+    """The records of the lines that begin at `start` or later."""
+    file.seek(start - 1)
+    rest, newline, lines = file.read(_TAIL_BYTES + 1).partition(b"\n")
+    if not newline and not rest.rstrip().endswith(b"}"):
+        damage.append(Damage(None, "the file ends in the middle of a record"))
+    return [record for _, record in read_records(BytesIO(lines), damage)]
