@@ -50,3 +50,12 @@ def usage_field(*, input: int = 0, output: int = 0, cache_read: int = 0, cache_w
     """The full `usage` of an assistant message, at no cost. xcsh and oh-my-pi refuse a file without it."""
     counts = {"input": input, "output": output, "cacheRead": cache_read, "cacheWrite": cache_write}
     return {**counts, "totalTokens": sum(counts.values()), "cost": dict.fromkeys([*counts, "total"], 0)}
+
+
+def add_usage_fields(fields: list[Json]) -> Json:
+    """The sum of several full `usage` fields."""
+    total = usage_field()
+    for field in fields:
+        for sums, values in (total, field), (total["cost"], field["cost"]):
+            sums |= {name: sums[name] + values[name] for name in sums if name != "cost"}
+    return total

@@ -61,8 +61,7 @@ class SessionWriter:
     def append_below(self, parent: Node | None, kind: str, fields: Json) -> Node:
         """Add an entry anywhere in the tree, which makes it the leaf."""
         is_new = self.session.source is None
-        if self.folder and not is_new and not self.holds_file:
-            self._move_to_fork(self.folder)
+        if self.make_writable():
             parent = parent and self.session.tree.by_id[parent.id]
         session = self.session
         entry = session.new_entry(kind, parent.id if parent else None, fields)
@@ -79,6 +78,13 @@ class SessionWriter:
         if is_new and session.source:
             self.on_new_file([])
         return node
+
+    def make_writable(self) -> bool:
+        """Move to a fork now if the next write would, and say whether that happened."""
+        if self.folder is None or self.session.source is None or self.holds_file:
+            return False
+        self._move_to_fork(self.folder)
+        return True
 
     def close(self) -> None:
         if self._file:
