@@ -1,0 +1,3 @@
+export function start() {
+  document.documentElement.dataset.ready = "";
+}
