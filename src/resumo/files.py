@@ -50,3 +50,13 @@ def _sync_folder(folder: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def regular_files(folder: Path, problems: list[OSError]) -> list[Path]:
+    """The files in and below a folder, if it exists, sorted. No link is followed, not even `folder`."""
+    if os.path.islink(folder) or not os.path.isdir(folder):
+        return []
+    paths = (
+        Path(parent, name) for parent, _, names in os.walk(folder, onerror=problems.append) for name in names
+    )
+    return sorted(path for path in paths if os.path.isfile(path) and not os.path.islink(path))

@@ -1,6 +1,11 @@
 """What a listing needs to know of a session."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
+
+from resumo.session.jsonl import Json
+from resumo.session.messages import text_of
 
 
 class Glance(Struct, frozen=True):
@@ -13,3 +18,8 @@ class Glance(Struct, frozen=True):
     parent: str | None = None
     """The id or path of the session that this one was forked from."""
     is_subagent: bool = False
+
+
+def first_prompt(messages: Iterable[Json]) -> str:
+    prompts = (text_of(message).strip() for message in messages if message.get("role") == "user")
+    return next(filter(None, prompts), "")

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import IO
 
 from resumo.errors import NotASession
+from resumo.formats.glance import Glance, first_prompt
 from resumo.session.clock import to_iso
 from resumo.session.header import VERSION, session_stem
 from resumo.session.jsonl import Damage, Json, read_records
+from resumo.session.messages import message_of
 from resumo.session.reading import is_header, read_session, session_from
-from resumo.session.session import Agent, Session
-from resumo.session.values import as_number, as_object
+from resumo.session.session import RENAMES, Agent, Session, name_in
+from resumo.session.values import as_number, as_object, as_text
 
 
 def read(file: IO[bytes], path: Path) -> Session:
@@ -33,6 +35,31 @@ def read(file: IO[bytes], path: Path) -> Session:
         session.damage[:0] = damage
     session.agent = agent_of(head)
     return session
+
+
+def messages_in(record: Json) -> list[Json]:
+    """The message of one record, unless it is text that the agent injected."""
+    message = message_of(record)
+    if message is None or message["role"] in ("system", "developer") or message.get("display") is False:
+        return []
+    return [message]
+
+
+def glance(head: list[Json], tail: list[Json], path: Path) -> Glance:
+    """From the first and the last records of a file, which may overlap."""
+    header = next(filter(is_header, head), None) or _stand_in_header(path)
+    slots = [as_text(record.get("title")) for record in head[:1] if record.get("type") == "title"]
+    renames = [record for record in head + tail if record.get("type") in RENAMES]
+    title = name_in(renames[-1]) if renames else "".join(slots) or as_text(header.get("title"))
+    return Glance(
+        id=header["id"],
+        cwd=as_text(header.get("cwd")),
+        title=title.strip() or None,
+        first_prompt=first_prompt(message for record in head for message in messages_in(record)),
+        parent=as_text(header.get("parentSession")) or None,
+        is_subagent="parentSession" not in header
+        and any(record.get("type") == "session_init" for record in head),
+    )
 
 
 def agent_of(head: list[Json]) -> Agent:

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO, Any
 
@@ -81,6 +81,21 @@ def read_records(file: IO[bytes], damage: list[Damage]) -> Iterator[tuple[int, J
     for number, _, line in read_lines(file, damage):
         for _, _, record in records_in(line, number, damage):
             yield number, record
+
+
+def skim_records(file: IO[bytes], shape: type, damage: list[Damage]) -> Iterator[tuple[int, int, int, Json]]:
+    """Yield line number, offset, size and value of each record, decoding only the keys of a `TypedDict`.
+
+    A record that does not fit `shape` comes whole, so its fields may still have any type.
+    """
+    skim: Callable[[bytes], Json] = msgspec.json.Decoder(shape).decode
+    for number, offset, line in read_lines(file, damage):
+        try:
+            found = [(0, len(line), skim(line))]
+        except (ValueError, RecursionError):
+            found = records_in(line, number, damage)
+        for start, size, record in found:
+            yield number, offset + start, size, record
 
 
 def records_in(line: bytes, number: int, damage: list[Damage]) -> list[tuple[int, int, Json]]:

@@ -17,7 +17,14 @@ from resumo.session.values import as_object, as_text
 
 Agent = Literal["xcsh", "pi", "omp", "claude", "codex"]
 
+RENAMES = ("session_info", "title_change")
+"""The types of entry that give a session a name: pi's and oh-my-pi's."""
+
 _MAX_WARNINGS = 20
+
+
+def name_in(rename: Json) -> str:
+    return as_text(rename.get("name", rename.get("title")))
 
 
 class Source:
@@ -76,9 +83,8 @@ class Session:
     def title(self) -> str | None:
         """The last name that the session was given, if any."""
         for node in reversed(self.tree.nodes):
-            if node.type in ("session_info", "title_change"):
-                entry = self.entry(node)
-                return as_text(entry.get("name", entry.get("title"))).strip() or None
+            if node.type in RENAMES:
+                return name_in(self.entry(node)).strip() or None
         return as_text(self.header.get("title")).strip() or None
 
     @property

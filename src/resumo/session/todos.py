@@ -5,12 +5,15 @@ from resumo.session.jsonl import Json
 from resumo.session.session import Session
 from resumo.session.values import as_object, as_objects
 
+# In order: xcsh's, oh-my-pi's, Claude Code's three, and Codex's.
+_TOOLS = ("todo_write", "todo", "TodoWrite", "TaskCreate", "TaskUpdate", "update_plan")
+
 
 def recorded_todos(session: Session) -> list[Json]:
     """The phases of the list as last written, each with its `tasks`."""
     for node in ancestry(session.tree.leaf):
         state: Json = {}
-        if node.tool in ("todo_write", "todo"):
+        if node.tool in _TOOLS:
             result = session.message(node)
             details = as_object(result.get("details"))
             state = {} if result.get("isError") or details.get("op") == "view" else details

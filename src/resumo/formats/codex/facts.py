@@ -1,0 +1,61 @@
+"""A rollout's identity, and its title, which Codex keeps in a file of its own."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from resumo.formats.codex.items import messages_in
+from resumo.formats.glance import Glance, first_prompt
+from resumo.formats.parts import between_tags
+from resumo.session.header import session_stem
+from resumo.session.jsonl import Json, read_records
+from resumo.session.messages import text_of
+from resumo.session.reading import open_for_reading
+from resumo.session.values import as_object, as_text
+
+
+def glance(head: list[Json], tail: list[Json], path: Path) -> Glance:
+    """From the first records of a file. Its last ones add nothing."""
+    meta = meta_in(head)
+    thread_id = as_text(meta.get("id")) or session_stem(path)[-36:]
+    # The flat shape names its directory only in the text that it injects.
+    injected = (text for record in head if (text := text_of(record)).startswith("<environment_context>"))
+    return Glance(
+        id=thread_id,
+        cwd=as_text(meta.get("cwd")) or between_tags(next(injected, ""), "cwd"),
+        title=_titles_near(path).get(thread_id) or None,
+        first_prompt=first_prompt(message for record in head for message in messages_in(record)),
+        parent=as_text(meta.get("forked_from_id")) or None,
+        is_subagent="subagent" in as_object(meta.get("source")),
+    )
+
+
+def meta_in(head: list[Json]) -> Json:
+    """The first one: a fork replays its parent's after its own."""
+    for record in head:
+        if record.get("type") == "session_meta":
+            return as_object(record.get("payload"))
+        if "type" not in record and "id" in record:
+            return record
+    return {}
+
+
+def _titles_near(rollout: Path) -> dict[str, str]:
+    store = next(
+        (folder for folder in rollout.parents if folder.name in ("sessions", "archived_sessions")), None
+    )
+    if store is None:
+        return {}
+    index = store.with_name("session_index.jsonl")
+    try:
+        status = index.stat()
+        return _titles(index, (status.st_mtime_ns, status.st_size))
+    except OSError:  # there is none until a thread is named, and a rollout is whole without it
+        return {}
+
+
+@lru_cache(maxsize=4)
+def _titles(index: Path, version: tuple[int, int]) -> dict[str, str]:
+    """`version` is only a key: a listing reads the index once, and again when it has changed."""
+    with open_for_reading(index) as file:
+        records = (record for _, record in read_records(file, []))
+        return {as_text(record.get("id")): as_text(record.get("thread_name")).strip() for record in records}

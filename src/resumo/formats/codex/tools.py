@@ -1,0 +1,64 @@
+"""The arguments and output of Codex's tools, which it keeps as text."""
+
+import re
+
+from resumo.formats import parts
+from resumo.session.jsonl import BadRecord, Json, decode
+from resumo.session.messages import text_of
+from resumo.session.values import as_objects, as_text
+
+
+def parsed(value: object) -> object:
+    """The object that a string holds as JSON, or else the value as it is."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return decode(value.encode("utf-8", "backslashreplace"))
+    except BadRecord:
+        return value
+
+
+def shell_output(text: str) -> tuple[str, int | None]:
+    """What a command printed, and its exit code. Text that gives no exit code stays whole."""
+    if text.startswith('{"output"'):
+        match parsed(text):
+            case {"output": str(output), "metadata": {"exit_code": int(code)}}:
+                return output, code
+    elif text.startswith(("Exit code: ", "Command: ", "Chunk ID: ", "Wall time: ")):
+        preamble, found, output = text.partition("\nOutput:")
+        stated = re.search(r"(?m)^(?:Exit code:|Process exited with code) (-?\d{1,10})$", preamble)
+        if found and stated:
+            return output.removeprefix("\n"), int(stated[1])
+    return text, None
+
+
+def details_of(call: Json, result: Json) -> Json:
+    """The todo list or the diff, for a call that succeeded. Both are told by the call alone."""
+    arguments = call["arguments"]
+    if call["name"] == "update_plan" and "plan" in arguments:
+        return parts.todo_details(
+            (step.get("step"), step.get("status")) for step in as_objects(arguments["plan"])
+        )
+    match call["name"], arguments:
+        case ("apply_patch", {"input": patch}) | (_, {"command": ["apply_patch", patch]}):
+            return _patch_details(as_text(patch)) if "Success" in text_of(result)[:200] else {}
+    return {}
+
+
+def _patch_details(patch: str) -> Json:
+    """A patch places its changes by their context, so only the lines of a new file have numbers."""
+    files: list[tuple[str, list[parts.DiffLine]]] = []
+    is_new = False
+    for line in patch.split("\n"):
+        if heading := re.match(r"\*\*\* (Add|Update|Delete) File: (.*)", line):
+            files.append((heading[2].strip(), []))
+            is_new = heading[1] == "Add"
+        elif files:
+            lines = files[-1][1]
+            if line.startswith(("+", "-", " ")):
+                lines.append((line[0], len(lines) + 1 if is_new else None, line[1:]))
+            elif line.startswith("@@") and lines:
+                lines.append(parts.GAP)
+    results = [{"path": path, "diff": parts.diff_text(lines)} for path, lines in files]
+    diff = f"\n{parts.diff_text([parts.GAP])}\n".join(result["diff"] for result in results if result["diff"])
+    return {"diff": diff, "perFileResults": results} if results else {}
