@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from resumo.agent.events import ToolStarted as ToolStarted
     from resumo.agent.scripted import ScriptedModel as ScriptedModel
     from resumo.agent.scripted import ScriptedReply as ScriptedReply
+    from resumo.agent.tool import Tool as Tool
     from resumo.agent.tool import ToolContext as ToolContext
     from resumo.agent.tool import ToolResult as ToolResult
     from resumo.api import dump_session as dump_session
@@ -39,7 +40,7 @@ else:
     _NAMES = {
         "agent.events": "Event MessageSaved Notice TextDelta ThinkingDelta ToolOutput ToolStarted",
         "agent.scripted": "ScriptedModel ScriptedReply",
-        "agent.tool": "ToolContext ToolResult",
+        "agent.tool": "Tool ToolContext ToolResult",
         "api": "dump_session export_session fork_session list_sessions open_session search_sessions"
         " share_session",
         "catalog.listing": "Listing",

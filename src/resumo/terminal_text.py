@@ -26,3 +26,8 @@ def one_line(text: str, limit: int = 200) -> str:
 def well_formed(text: str) -> str:
     """Replace the lone surrogates that JavaScript writes with U+FFFD, so that the text can be encoded."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def spelled_out(text: str) -> str:
+    """Show control characters as escapes instead of dropping them, for text that the user is asked to approve."""
+    return well_formed(re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], text))

@@ -8,7 +8,9 @@ from msgspec import Struct
 from resumo.agent.events import Notice, TextDelta, ThinkingDelta
 from resumo.errors import ResumoError
 from resumo.session.briefing import Briefing
+from resumo.session.clock import now_ms
 from resumo.session.jsonl import Json
+from resumo.session.usage import usage_field
 from resumo.settings import ThinkingLevel
 
 
@@ -63,3 +65,14 @@ class Model(Protocol):
 
     def stream(self, request: Request) -> AsyncGenerator[ModelEvent, None]:
         """Ends with a `Reply` or raises `ModelError`. Cancelling the task that reads it stops the request."""
+
+
+def model_name(model: Model) -> str:
+    return f"{model.provider}/{model.id}"
+
+
+def assistant_message(model: Model, content: list[Json], stop_reason: str) -> Json:
+    """With every field that the other agents need, and no usage yet."""
+    origin = {"api": model.api, "provider": model.provider, "model": model.id}
+    outcome = {"usage": usage_field(), "stopReason": stop_reason, "timestamp": now_ms()}
+    return {"role": "assistant", "content": content, **origin, **outcome}

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from resumo import __version__
 from resumo.errors import UsageError
+from resumo.settings import THINKING_LEVELS
 
 SUBCOMMANDS = {
     "list": "list sessions, from every agent",
@@ -51,9 +52,9 @@ def parse(argv: list[str]) -> tuple[str, Namespace]:
     ):
         position += 2 if argv[position] in _SHARED_WITH_VALUE else 1
     if position < len(argv) and (name := argv[position]) in SUBCOMMANDS:
-        parser = _Parser(f"resumo {name}", formatter_class=_FORMATTER, allow_abbrev=False)
-        configure_subcommand(name, parser)
-        return name, parser.parse_intermixed_args(argv[:position] + argv[position + 1 :])
+        subparser = _Parser(f"resumo {name}", formatter_class=_FORMATTER, allow_abbrev=False)
+        configure_subcommand(name, subparser)
+        return name, subparser.parse_intermixed_args(argv[:position] + argv[position + 1 :])
 
     parser = main_parser()
     parser.add_argument("prompt", nargs="*", metavar="PROMPT", help="the first message")
@@ -120,6 +121,6 @@ def _add_shared(parser: ArgumentParser, *, shown: bool) -> None:
     parser.add_argument("--session-dir", metavar="DIR", help="keep and look for sessions in this folder only")
     add("--model", metavar="PROVIDER/ID", help="anthropic, openai, google, openrouter, ollama or local")
     add("--base-url", metavar="URL", help="the address of the model's server")
-    add("--thinking", metavar="LEVEL", help="off, minimal, low, medium, high or xhigh")
+    add("--thinking", metavar="LEVEL", choices=THINKING_LEVELS, help=", ".join(THINKING_LEVELS))
     add("--auto-approve", action="store_true", help="run tools without asking")
     add("-e", "--extension", action="append", metavar="FILE", help="load an extension; may be repeated")

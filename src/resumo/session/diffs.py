@@ -1,7 +1,6 @@
 """The diff that an edit's result carries, as xcsh writes it: a sign, a line number, a pipe, the text."""
 
 from difflib import SequenceMatcher
-from os.path import commonprefix
 
 _CONTEXT_LINES = 3
 
@@ -9,8 +8,8 @@ _CONTEXT_LINES = 3
 def numbered_diff(before: str, after: str) -> str:
     old, new = (text.replace("\r\n", "\n").removesuffix("\n").split("\n") for text in (before, after))
     # The matcher is quadratic at worst, so it sees only the part around the change.
-    start = max(len(commonprefix([old, new])) - _CONTEXT_LINES, 0)
-    end = max(len(commonprefix([old[start:][::-1], new[start:][::-1]])) - 2 * _CONTEXT_LINES, 0)
+    start = max(_shared_start(old, new) - _CONTEXT_LINES, 0)
+    end = max(_shared_start(old[start:][::-1], new[start:][::-1]) - 2 * _CONTEXT_LINES, 0)
     old, new = old[start : len(old) - end], new[start : len(new) - end]
     width = len(str(start + max(len(old), len(new))))
 
@@ -27,3 +26,8 @@ def numbered_diff(before: str, after: str) -> str:
                 hunk += rows("-", old, old_first, old_last) + rows("+", new, new_first, new_last)
         hunks.append("\n".join(hunk))
     return f"\n {' ' * width}...\n".join(hunks)
+
+
+def _shared_start(old: list[str], new: list[str]) -> int:
+    differing = (index for index, (left, right) in enumerate(zip(old, new, strict=False)) if left != right)
+    return next(differing, min(len(old), len(new)))

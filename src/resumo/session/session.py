@@ -3,13 +3,14 @@
 import os
 import weakref
 from collections.abc import Iterable, Iterator
+from copy import copy
 from pathlib import Path
 from typing import IO, Literal
 
 from resumo.errors import ResumoError
 from resumo.session.blobs import inline_blobs
 from resumo.session.clock import now_ms, to_iso
-from resumo.session.header import session_stem
+from resumo.session.header import artifact_folder
 from resumo.session.jsonl import BadRecord, Damage, Json, decode, encode
 from resumo.session.tree import Node, Tree, path_to
 from resumo.session.usage import Usage, add_up, read_usage
@@ -34,6 +35,10 @@ class Source:
         self.descriptor = os.dup(file.fileno())
         weakref.finalize(self, os.close, self.descriptor)
         self.start, self.end = start, end
+
+    def __copy__(self) -> "Source":
+        with open(self.descriptor, "rb", buffering=0, closefd=False) as file:
+            return Source(file, self.start, self.end)
 
     def read(self, start: int, size: int) -> bytes:
         """Safe to call from several threads."""
@@ -90,9 +95,7 @@ class Session:
     @property
     def artifacts(self) -> Path | None:
         """The folder for long tool output and sub-agent transcripts. It may not exist."""
-        if self.path is None or ".jsonl" not in self.path.suffixes:
-            return None
-        return self.path.parent / session_stem(self.path)
+        return artifact_folder(self.path) if self.path else None
 
     @property
     def warnings(self) -> list[str]:
@@ -100,6 +103,13 @@ class Session:
         shown = [str(damage) for damage in self.damage[:_MAX_WARNINGS]]
         more = len(self.damage) - len(shown)
         return [*shown, f"and {more} more"] if more else shown
+
+    def snapshot(self) -> "Session":
+        """A copy that later entries do not change, for reading in another thread while this one grows."""
+        frozen = copy(self)
+        frozen.tree, frozen.source, frozen.unsaved = copy(self.tree), copy(self.source), dict(self.unsaved)
+        frozen.tree.nodes, frozen.tree.by_id = list(self.tree.nodes), dict(self.tree.by_id)
+        return frozen
 
     def branch(self) -> list[Node]:
         """The active branch, from its root to the leaf. The leaf is always the last entry."""

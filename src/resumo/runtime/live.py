@@ -1,0 +1,260 @@
+"""The live session: the one that takes prompts."""
+
+import os
+from collections.abc import AsyncGenerator, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from resumo.agent.approvals import Approvals
+from resumo.agent.compaction import compact
+from resumo.agent.events import Event, Notice
+from resumo.agent.loop import record_choices, run_turn, run_user_command
+from resumo.agent.model import Model
+from resumo.agent.state import AgentState, Queues
+from resumo.agent.summaries import summarise_branch
+from resumo.api import Folder, Ref, open_session
+from resumo.catalog.breadcrumbs import Breadcrumb, leave_breadcrumb
+from resumo.catalog.project import Project
+from resumo.errors import ResumoError
+from resumo.runtime.extensions import (
+    Command,
+    ExtensionApi,
+    extension_files,
+    load_extension,
+    setup_builtin_tools,
+)
+from resumo.runtime.hooks import Hooks, SessionEvent
+from resumo.runtime.models import Models, restored_thinking_level
+from resumo.runtime.ui import Ui, Unattended
+from resumo.runtime.work import Work
+from resumo.session.fork import open_fork, write_fork
+from resumo.session.header import new_header
+from resumo.session.messages import text_of
+from resumo.session.session import Session
+from resumo.session.tree import Node
+from resumo.session.writer import SessionWriter
+from resumo.settings import ThinkingLevel, load_settings
+
+FORK_FAILED = "Fork failed (session not persisted or cancelled)"
+LEAF_MARK = "resumo.leaf"
+
+
+class LiveSession:
+    """Use it in an `async with` block, which loads the extensions and in the end releases the session."""
+
+    def __init__(
+        self,
+        ref: Ref | None = None,
+        *,
+        as_fork: bool = False,
+        model: Model | str | None = None,
+        base_url: str | None = None,
+        thinking: ThinkingLevel | None = None,
+        cwd: Folder = None,
+        session_dir: Folder = None,
+        in_memory: bool = False,
+        auto_approve: bool = False,
+        extensions: Iterable[str | Path] = (),
+        leave_breadcrumbs: bool = False,
+        ui: Ui | None = None,
+    ) -> None:
+        """Continue the session `ref` or a fork of it, or start one.
+
+        Raises `SessionBusy` if another process writes it. With `leave_breadcrumbs`, `--continue` in this
+        terminal comes back to it.
+        """
+        settings = load_settings()
+        self.project = Project.at(cwd, session_dir)
+        self.ui = ui or Unattended()
+        self.commands: dict[str, Command] = {}
+        self.models = Models(settings, model if isinstance(model, str) else None, base_url)
+        self.work = Work()
+        self._leaves_breadcrumbs = leave_breadcrumbs
+        self._folder = None if in_memory else self.project.folder
+        self._extensions = extension_files(extensions)
+        self._hooks = Hooks(self.ui.notify)
+        self._given_thinking = thinking
+        chosen = self.models.make(model) if isinstance(model, str) else model
+        approvals = Approvals(self.ui.approve, allow_all=auto_approve)
+        session = self._open(ref) if ref else self._blank()
+        writer = self._fork_of(session, self.project) if as_fork else self._writer_for(session)
+        self.agent = AgentState(writer, self.project.cwd, settings, approvals, {}, chosen)
+        setup_builtin_tools(self.api("resumo"))
+
+    async def __aenter__(self) -> Self:
+        self._announce()
+        if self.agent.model is None:
+            self._restore_model()
+        self.agent.thinking = self._given_thinking or restored_thinking_level(self.agent)
+        for path in self._extensions:
+            await load_extension(path, self.api(path.name))
+        await self._hooks.emit(SessionEvent("session_start", "start"))
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            await self.work.abort()
+            await self._hooks.emit(SessionEvent("session_shutdown", "shutdown"))
+        finally:
+            self.agent.writer.close()
+
+    @property
+    def session(self) -> Session:
+        return self.agent.session
+
+    @property
+    def in_memory(self) -> bool:
+        return self._folder is None
+
+    def is_open(self, session: Session) -> bool:
+        """Whether that is the file of the session that is open now."""
+        paths = session.path, self.session.path
+        return None not in paths and len({os.path.realpath(str(path)) for path in paths}) == 1
+
+    def api(self, name: str) -> ExtensionApi:
+        """The extension interface, for code that is not in a file of its own."""
+        return ExtensionApi(name, self.agent, self._hooks, self.commands, self.ui)
+
+    def prompt(self, text: str | None, *, attached: str = "") -> AsyncGenerator[Event, None]:
+        """One turn, as events. With None, ask again without a new prompt."""
+        return self.work.run(run_turn(self.agent, text, attached=attached))
+
+    def run_command(self, line: str, *, in_context: bool = True) -> AsyncGenerator[Event, None]:
+        return self.work.run(run_user_command(self.agent, line, in_context=in_context))
+
+    def compact(self, focus: str = "") -> AsyncGenerator[Event, None]:
+        return self.work.run(compact(self.agent, focus=focus))
+
+    def choose(self, *, model: str | None = None, thinking: ThinkingLevel | None = None) -> None:
+        """Change the model or the thinking level from the next request on, and record it."""
+        self.agent.model = self.models.make(model) if model else self.agent.model
+        self.agent.thinking = thinking or self.agent.thinking
+        record_choices(self.agent)
+
+    async def new(self) -> bool:
+        """Start a blank session. False if a hook cancels."""
+        if not await self._hooks.emit(SessionEvent("session_before_switch", "new")):
+            return False
+        previous = await self._take_up(self._writer_for(self._blank()))
+        self._leave_breadcrumb(fresh=True)
+        await self._hooks.emit(SessionEvent("session_switch", "new", previous))
+        return True
+
+    async def fork(self) -> bool:
+        """Carry on in a copy. False if a hook cancels or the session has no file."""
+        self.work.require_idle()
+        if not await self._hooks.emit(SessionEvent("session_before_switch", "fork")):
+            return False
+        if self.session.path is None and (self.in_memory or self.session.source is None):
+            return False
+        previous = await self._take_up(self._fork_of(self.session, self._home_of(self.session)))
+        await self._hooks.emit(SessionEvent("session_switch", "fork", previous))
+        return True
+
+    async def resume(self, ref: Ref, *, as_fork: bool = False) -> bool:
+        """Switch to another session, or to a fork of it. False if a hook cancels.
+
+        If the target cannot be opened or is in use, this raises and the current session goes on as it was.
+        """
+        target = self._open(ref)
+        if not await self._hooks.emit(SessionEvent("session_before_switch", "resume", None, target.path)):
+            return False
+        if as_fork:
+            writer = self._fork_of(target, self.project)
+        else:
+            is_held = self.is_open(target) and self.agent.writer.holds_file
+            writer = self.agent.writer if is_held else self._writer_for(target)
+        previous = await self._take_up(writer)
+        await self._hooks.emit(SessionEvent("session_switch", "resume", previous))
+        self._restore_model()
+        self.agent.thinking = restored_thinking_level(self.agent)
+        return True
+
+    async def branch(self, prompt: Node) -> str:
+        """Carry on in a new session that ends just before this prompt, and return the prompt's text."""
+        self.work.require_idle()
+        text = text_of(self.session.message(prompt))
+        writer = (
+            self._fork_of(self.session, self._home_of(self.session), prompt.parent)
+            if prompt.parent
+            else self._writer_for(self._blank())
+        )
+        previous = await self._take_up(writer)
+        self._leave_breadcrumb(fresh=self.session.path is None)
+        await self._hooks.emit(SessionEvent("session_branch", "branch", previous))
+        return text
+
+    async def move(self, target: Node | None, *, summarise: bool = False) -> None:
+        """Make `target` the end of the active branch; None is before the first entry.
+
+        A file's leaf is its last entry, so the move is saved as one: the summary of what is left, or a mark.
+        """
+        self.work.require_idle()
+        fields = await summarise_branch(self.agent, target) if summarise else None
+        kind, fields = ("branch_summary", fields) if fields else ("custom", {"customType": LEAF_MARK})
+        self.agent.writer.append_below(target, kind, fields)
+        await self._hooks.emit(SessionEvent("session_tree", "tree"))
+
+    def _open(self, ref: Ref) -> Session:
+        return open_session(ref, cwd=self.project.cwd, session_dir=self.project.session_dir)
+
+    def _blank(self) -> Session:
+        return Session(new_header(self.project.cwd))
+
+    def _writer_for(self, session: Session) -> SessionWriter:
+        writer = SessionWriter(session, self._folder, cwd=str(self.project.cwd))
+        writer.on_new_file = self._on_new_file
+        return writer
+
+    def _home_of(self, session: Session) -> Project:
+        """The project that a fork of the open session stays in. One that is only read here moves here."""
+        if session.appendable and os.path.isabs(session.cwd):
+            return Project(Path(session.cwd), self.project.session_dir)
+        return self.project
+
+    def _fork_of(self, session: Session, project: Project, at: Node | None = None) -> SessionWriter:
+        if self.in_memory:
+            raise ResumoError(FORK_FAILED)
+        folder = self.project.folder if self.project.owns(str(project.cwd)) else project.folder
+        fork = write_fork(session, folder, cwd=str(project.cwd), at=at)
+        self._warn(fork.warnings)
+        return self._writer_for(open_fork(fork, session))
+
+    async def _take_up(self, writer: SessionWriter) -> Path | None:
+        """Returns the file of the session that was left. Entries are synced as they come, so none is pending."""
+        await self.work.abort()
+        self.agent.queues = Queues()
+        previous = self.agent.writer
+        if writer is not previous:
+            previous.close()
+        self.agent.writer = writer
+        self._announce()
+        return previous.session.path
+
+    def _restore_model(self) -> None:
+        if notice := self.models.restore(self.agent):
+            self.ui.notify(notice)
+
+    def _announce(self) -> None:
+        session = self.session
+        self._warn(f"Damage in the session, {warning}" for warning in session.warnings)
+        if session.cwd and not self.project.owns(session.cwd):
+            self.ui.notify(
+                Notice(f"This session was recorded in {session.cwd}. Tools run in {self.project.cwd}.")
+            )
+        self._leave_breadcrumb()
+
+    def _on_new_file(self, notices: list[str]) -> None:
+        self._warn(notices)
+        self._leave_breadcrumb()
+
+    def _leave_breadcrumb(self, *, fresh: bool = False) -> None:
+        path = self.agent.writer.path
+        if self._leaves_breadcrumbs and path and (fresh or self.session.path):
+            with suppress(ResumoError):  # `--continue` then takes the project's newest session
+                leave_breadcrumb(self.project, Breadcrumb(path, fresh))
+
+    def _warn(self, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            self.ui.notify(Notice(warning, "warning"))

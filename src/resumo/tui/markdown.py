@@ -1,0 +1,67 @@
+"""Markdown for the terminal, drawn by rich."""
+
+import re
+from functools import cache
+from typing import ClassVar
+
+from markdown_it import MarkdownIt
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement
+from rich.syntax import Syntax
+from rich.theme import Theme
+
+from resumo.terminal_text import inert, inert_but_coloured
+
+_THEME = {
+    "markdown.code": "cyan",
+    "markdown.h1": "bold underline",
+    "markdown.h2": "bold",
+    "markdown.h3": "bold",
+}
+
+
+class _Code(CodeBlock):
+    """Without a frame or a background, and never cut or wrapped, so that it can be copied as it is."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        code = str(self.text).removesuffix("\n")
+        text = Syntax(code, self.lexer_name, theme="ansi_dark").highlight(code)
+        text.rstrip()
+        text.no_wrap, text.overflow, text.justify = True, "ignore", "default"
+        yield text
+
+
+class _Heading(Heading):
+    LEVEL_ALIGN: ClassVar = {}
+
+
+class _Reply(Markdown):
+    elements: ClassVar[dict[str, type[MarkdownElement]]] = {
+        **Markdown.elements,
+        "fence": _Code,
+        "code_block": _Code,
+        "heading_open": _Heading,
+    }
+
+    def __init__(self, text: str) -> None:
+        super().__init__("", hyperlinks=False)  # a link shows where it leads
+        self.parsed = _parser().parse(text)
+        for token in (child for block in self.parsed for child in block.children or ()):
+            if token.type == "softbreak":  # a model's line ends are meant
+                token.type = "hardbreak"
+
+
+@cache
+def _parser() -> MarkdownIt:
+    """Rich's own parser takes `List<T>` for HTML, and drops it."""
+    return MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).disable("image")
+
+
+def render_markdown(text: str, width: int) -> str:
+    console = Console(width=width, force_terminal=True, color_system="standard", theme=Theme(_THEME))
+    with console.capture() as capture:
+        console.print(_Reply(inert(text)), crop=False)
+    # Without the padding, lines reflow when the terminal is resized.
+    return re.sub(r" +((?:\x1b\[0m)*)$", r"\1", inert_but_coloured(capture.get()), flags=re.MULTILINE).strip(
+        "\n"
+    )

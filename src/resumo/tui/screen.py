@@ -1,0 +1,157 @@
+"""The terminal: finished text in its own scrollback, and below that a few lines that are redrawn."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from prompt_toolkit.application import Application
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.filters import Condition
+from prompt_toolkit.formatted_text import ANSI
+from prompt_toolkit.key_binding import DynamicKeyBindings, KeyBindings
+from prompt_toolkit.layout import (
+    BufferControl,
+    ConditionalContainer,
+    Container,
+    Dimension,
+    FormattedTextControl,
+    HSplit,
+    Layout,
+    Window,
+)
+from prompt_toolkit.layout.processors import BeforeInput
+from prompt_toolkit.output import create_output
+
+from resumo.agent.approvals import Decision, Permission
+from resumo.agent.events import Notice
+from resumo.terminal_text import spelled_out
+from resumo.tui.dialogs import Dialog, Question
+from resumo.tui.paint import paint
+from resumo.tui.transcript import draw_notice
+
+T = TypeVar("T")
+
+_BEGIN_FRAME, _END_FRAME = "\x1b[?2026h", "\x1b[?2026l"  # terminals that know these draw a frame all at once
+_DECISIONS: dict[str | None, Decision] = {"yes": "once", "always": "always"}
+
+
+class Screen:
+    """It can be printed to before it runs; the text appears with the first frame."""
+
+    def __init__(self) -> None:
+        self.editor = Buffer(multiline=True, complete_while_typing=True)
+        self.dialog: Dialog[Any] | None = None
+        self.keys = KeyBindings()
+        self.draw_above: Callable[[], str] = str
+        self.draw_below: Callable[[], str] = str
+        self._answer = Buffer(multiline=False, accept_handler=self._submit_answer)
+        self._one_dialog = asyncio.Lock()
+        self._unprinted: list[str] = []
+        output = create_output()
+        output.enable_cpr = False  # type: ignore[attr-defined]  # else the layout grows to fill the terminal
+        self.application: Application[None] = Application(
+            Layout(self._container(), focused_element=self.editor),
+            key_bindings=self.keys,
+            output=output,
+            erase_when_done=True,
+            min_redraw_interval=1 / 60,
+            include_default_pygments_style=False,
+            before_render=lambda _: self._begin_frame(),
+            after_render=lambda _: self.write(_END_FRAME),
+        )
+        self.application.ttimeoutlen = self.application.timeoutlen = 0.05  # so that Esc acts at once
+
+    @property
+    def width(self) -> int:
+        return max(self.application.output.get_size().columns, 20)
+
+    @property
+    def height(self) -> int:
+        return self.application.output.get_size().rows
+
+    def print(self, text: str, *, joined: bool = False) -> None:
+        """Add drawn text to the scrollback, after a blank line unless it is `joined` to the last."""
+        if text:
+            self._unprinted.append(f"{text}\n" if joined else f"\n{text}\n")
+            self.refresh()
+
+    def refresh(self) -> None:
+        self.application.invalidate()
+
+    def write(self, sequence: str) -> None:
+        self.application.output.write_raw(sequence)
+        self.application.output.flush()
+
+    def flush(self) -> None:
+        """Print what is waiting. The lines below are erased first, and drawn again with the next frame."""
+        if self._unprinted:
+            unprinted, self._unprinted = self._unprinted, []
+            self.application.renderer.erase(leave_alternate_screen=False)
+            self.write("".join(unprinted))
+
+    async def ask(self, dialog: Dialog[T]) -> T | None:
+        async with self._one_dialog:
+            self.dialog, self._answer.text = dialog, dialog.text
+            self._answer.cursor_position = len(dialog.text)
+            self.application.layout.focus(self._answer)
+            self.refresh()
+            try:
+                return await dialog.answer
+            finally:
+                self.dialog = None
+                self.application.layout.focus(self.editor)
+                self.refresh()
+
+    def notify(self, notice: Notice) -> None:
+        self.print(draw_notice(notice))
+
+    async def confirm(self, question: str) -> bool:
+        return await self.ask(Question(question, ["yes", "no"])) == "yes"
+
+    async def approve(self, permission: Permission) -> Decision:
+        subject = spelled_out(permission.subject).replace("\n", "\n    ")
+        self.print(f"  {paint(f'Wants to {permission.action}:', 'yellow')}\n    {subject}", joined=True)
+        question = Question("Allow? yes, always in this run, or no", ["yes", "always", "no"])
+        return _DECISIONS.get(await self.ask(question), "no")
+
+    def _submit_answer(self, answer: Buffer) -> bool:
+        if self.dialog and not self.dialog.submit(answer.text):
+            self.editor.insert_text(answer.text)  # it was meant for the editor, as the question appeared
+            return False
+        return True
+
+    def _begin_frame(self) -> None:
+        self.write(_BEGIN_FRAME)
+        self.flush()
+
+    def _container(self) -> Container:
+        def text(draw: Callable[[], str]) -> Window:
+            return Window(
+                FormattedTextControl(lambda: ANSI(draw())), dont_extend_height=True, wrap_lines=True
+            )
+
+        def dialog_body() -> str:
+            return self.dialog.body(self._answer.text, self.width, self.height) if self.dialog else ""
+
+        asking = Condition(lambda: self.dialog is not None)
+        editor = Window(
+            BufferControl(self.editor),
+            get_line_prefix=lambda line, wrap: ANSI("  " if line or wrap else paint("› ", "cyan", "bold")),
+            height=lambda: Dimension(min=1, max=max(self.height // 3, 1)),
+            dont_extend_height=True,
+            wrap_lines=True,
+        )
+        answer = BufferControl(
+            self._answer,
+            input_processors=[BeforeInput(lambda: ANSI(self.dialog.prefix if self.dialog else ""))],
+            key_bindings=DynamicKeyBindings(lambda: self.dialog.keys if self.dialog else None),
+        )
+        return HSplit(
+            [
+                text(lambda: self.draw_above()),
+                ConditionalContainer(text(dialog_body), Condition(lambda: bool(dialog_body()))),
+                ConditionalContainer(Window(answer, dont_extend_height=True, wrap_lines=True), asking),
+                ConditionalContainer(editor, ~asking),
+                text(lambda: self.draw_below()),
+            ]
+        )
