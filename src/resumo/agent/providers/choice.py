@@ -1,6 +1,8 @@
 """Which model a name stands for. Nothing here imports a provider's library."""
 
 import os
+from contextlib import suppress
+from urllib.parse import urlsplit
 
 from resumo.agent.model import Model
 from resumo.agent.providers.endpoint import PROVIDERS, Endpoint
@@ -18,14 +20,20 @@ def make_model(name: str, *, base_url: str | None = None, context_window: int | 
         raise ResumoError(f'Unknown model "{name}". Write PROVIDER/ID, with one of {", ".join(PROVIDERS)}.')
     if provider_name == "openrouter" and "/" not in model_id:
         raise ResumoError(f'Unknown model "{name}". Write openrouter/VENDOR/ID.')
-    url = base_url or provider.base_url
+    url = base_url or os.environ.get(provider.url_variable) or provider.base_url
     if not url:
         raise ResumoError(f"{name} needs the address of its server. Give --base-url, or set base_url.")
-    if not url.lower().startswith(("http://", "https://")):
-        raise ResumoError(f'The base URL "{url}" must begin with http:// or https://.')
+    host = _host(url)
     key = _key(provider_name)
-    if provider.key_variables and not key:
-        raise ResumoError(f"{name} needs a key. Set {' or '.join(provider.key_variables)}.")
+    if provider.key_variables:
+        variables = " or ".join(provider.key_variables)
+        if not key:
+            raise ResumoError(f"{name} needs a key. Set {variables}.")
+        if not (key.isascii() and key.isprintable()):
+            raise ResumoError(f"{variables} holds characters that no key has. Set it again.")
+        for other, rival in PROVIDERS.items():
+            if other != provider_name and rival.key_variables and host == _host(rival.base_url):
+                raise ResumoError(f"{host} must not get the key in {variables}. Use --model {other}/ID.")
     return RemoteModel(Endpoint(provider_name, model_id, url, key), context_window)
 
 
@@ -42,3 +50,11 @@ def known_models(provider: str) -> list[str]:
 def _key(provider: str) -> str:
     keys = (os.environ.get(variable, "").strip() for variable in PROVIDERS[provider].key_variables)
     return next(filter(None, keys), "")
+
+
+def _host(url: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return parts.hostname
+    raise ResumoError(f'"{url}" is not a base URL. Write it like http://localhost:8080/v1.')
