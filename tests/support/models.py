@@ -17,6 +17,11 @@ MODELS = {
 }
 _READ = ToolSpec("read", "Read a file.", {"type": "object", "properties": {"path": {"type": "string"}}})
 BRIEFING = Briefing("Be brief.", (_READ,))
+PNG = {
+    "type": "image",
+    "data": "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==",
+    "mimeType": "image/png",
+}
 
 
 def made_up_key(provider):

@@ -51,7 +51,7 @@ def _check_part(part, model):
             _check_part(inner, model)
     elif image := part.get("inlineData") or part.get("inline_data"):
         media_type = image.get("mimeType") or image["mime_type"]
-        require_image(media_type, image["data"], kinds=("png", "jpeg", "webp"))
+        require_image(media_type, image["data"])
     else:
         require(part["text"] or signature, "a text part may not be empty")
 

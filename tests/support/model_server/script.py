@@ -67,10 +67,10 @@ def require_name(name):
     require(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name), f"invalid tool name {name!r}")
 
 
-def require_image(media_type, data, *, most=20 << 20, kinds=("png", "jpeg", "gif", "webp")):
+def require_image(media_type, data, *, most=20 << 20):
     starts = {"png": b"\x89PNG", "jpeg": b"\xff\xd8\xff", "gif": b"GIF8", "webp": b"RIFF"}
     kind = media_type.removeprefix("image/")
-    require(kind in kinds, f"unsupported image type {media_type!r}")
+    require(kind in starts, f"unsupported image type {media_type!r}")
     require(len(data) <= most, "the image is too large")
     image = base64.b64decode(data, altchars=b"-_" if "-" in data or "_" in data else None, validate=True)
     require(image.startswith(starts[kind]), "the image does not match its media type")

@@ -6,7 +6,10 @@ import warnings
 import httpx2
 from pydantic_ai.models import Model
 
+from resumo.agent.model import ModelError
 from resumo.agent.providers.endpoint import Endpoint
+from resumo.errors import describe
+from resumo.terminal_text import one_line
 
 _NEUTRAL_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 
@@ -15,9 +18,11 @@ def connect(endpoint: Endpoint) -> Model:
     _silence_libraries()
     # Redirects are not followed, since the key would follow too. No connection is kept between requests,
     # so there is nothing to close and the model works in any event loop.
-    http = httpx2.AsyncClient(
-        timeout=httpx2.Timeout(600, connect=10), limits=httpx2.Limits(max_keepalive_connections=0)
-    )
+    limits = httpx2.Limits(max_keepalive_connections=0)
+    try:
+        http = httpx2.AsyncClient(timeout=httpx2.Timeout(600, connect=10), limits=limits)
+    except (ImportError, OSError, ValueError) as error:
+        raise ModelError(f"Check the proxy and certificate variables. {one_line(describe(error))}") from error
     match endpoint.provider:
         case "anthropic":
             return _anthropic(endpoint, http)
