@@ -1,0 +1,33 @@
+"""The general rules. One pass finds the few places where a rule could apply, and only those are looked at."""
+
+from collections.abc import Callable, Iterator
+
+from ahocorasick_rs import BytesAhoCorasick
+
+from resumo.share.redact import assignments, names, private_keys, protocols, tokens
+from resumo.share.redact.secret import Secret
+
+Rule = Callable[[bytes, int], Iterator[Secret]]
+
+_SIGNS: dict[Rule, tuple[bytes, ...]] = {
+    assignments.assigned: names.KEYWORDS,
+    private_keys.around_marker: private_keys.MARKERS,
+    protocols.in_authorization: (b"authorization", b"bearer "),
+    protocols.in_command: protocols.COMMAND_STARTS,
+    protocols.in_cookies: (b"cookie",),
+    protocols.in_url: (b"://",),
+    protocols.piped_to_command: protocols.PIPE_ENDS,
+    tokens.prefixed: tokens.PREFIXES,
+}
+
+
+class GeneralRules:
+    def __init__(self) -> None:
+        self._rules = [rule for rule, signs in _SIGNS.items() for _ in signs]
+        signs = [sign for signs in _SIGNS.values() for sign in signs]
+        self._signs = BytesAhoCorasick(signs)
+
+    def find(self, text: bytes) -> Iterator[Secret]:
+        for sign, start, _ in self._signs.find_matches_as_indexes(text.lower(), overlapping=True):
+            yield from self._rules[sign](text, start)
+        yield from tokens.random_strings(text)

@@ -1,0 +1,95 @@
+"""Tokens that are known by their looks alone.
+
+The catalogue's rules need a token whole and of today's length. These also take one that was cut short, or that
+comes from a service which no rule knows yet.
+"""
+
+import re
+from collections.abc import Iterator
+
+from resumo.share.redact.secret import Secret
+from resumo.share.redact.shapes import has_letters_and_digits, looks_random
+
+_KINDS = {
+    "anthropic-key": "sk-ant-",
+    "api-key": "sk- sk_ rk_live_ gsk_ xai- pplx-",
+    "aws-access-key": "AKIA ASIA",
+    "github-token": "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_",
+    "gitlab-token": "glpat-",
+    "google-key": "AIza ya29. GOCSPX-",
+    "huggingface-token": "hf_",
+    "jwt": "eyJ",
+    "npm-token": "npm_",
+    "pypi-token": "pypi-Ag",
+    "slack-token": "xox xapp-",
+    "webhook-secret": "whsec_",
+}
+_KIND_OF = {prefix.encode(): kind for kind, prefixes in _KINDS.items() for prefix in prefixes.split()}
+PREFIXES = tuple(prefix.lower() for prefix in _KIND_OF)
+
+_PREFIXED = re.compile(
+    rb"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%%[0-9A-F]{2})|(?=[\w-]{3}[_-][A-Za-z0-9]{30}))"
+    rb"(%b)([\w-]{8,}+(?:\.[\w-]{10,}+)*+)" % b"|".join(map(re.escape, _KIND_OF))
+)
+
+_SHORTEST, _LONGEST = 24, 256
+_TOKEN_CHARACTERS = bytes(ord("x" if re.match(rb"[\w+/-]", bytes([byte])) else " ") for byte in range(256))
+_RUN = re.compile(b"x" * _SHORTEST + b"x*")
+_PUBLIC = re.compile(
+    rb"(?:toolu|srvtoolu|tooluse|call|msg|req|resp|rs|fc|ctc|chatcmpl|gen|sha\d+)[_-]|AAAA[BCE]|data/|base64"
+)
+_PUBLIC_LEAD = re.compile(rb"(?i)(?:h1:|sha\d+[:=]|base64,|checksum\W+|integrity\W+|\\)$")
+_PEM_REACH = 1 << 13
+_MIME_LINE = 76
+
+
+def prefixed(text: bytes, start: int) -> Iterator[Secret]:
+    if match := _PREFIXED.match(text, start):
+        kind, rest = _KIND_OF[match[1]], match[2]
+        if kind == "jwt" and b"." not in rest:
+            return
+        if kind == "aws-access-key":
+            is_token = rest.isalnum() and rest.isupper() and (len(rest) == 16 or not rest.isalpha())
+        else:
+            longest = max(re.split(rb"[_-]", rest), key=len)
+            is_long = len(rest) >= 20 and has_letters_and_digits(rest) and bool(re.search(rb"\d{3}", rest))
+            is_token = is_long or (len(longest) >= 8 and (looks_random(rest) or looks_random(longest)))
+        if is_token:
+            yield Secret(match[0], kind)
+
+
+def random_strings(text: bytes) -> Iterator[Secret]:
+    """Long runs of letters in both cases. Hashes and UUIDs have one case, so they are never among them."""
+    seen = set()
+    for run in _RUN.finditer(text.translate(_TOKEN_CHARACTERS)):
+        start, end = run.span()
+        if text[start - 1 : start + 1] in (rb"\n", rb"\t"):
+            start += 1
+        value = text[start:end]
+        if end - start > _LONGEST or value in seen or value.islower() or _PUBLIC.match(value):
+            continue
+        seen.add(value)
+        is_path = re.search(rb"(?:^|/)[a-z_-]{3,}/", value) and not looks_random(value[:16])
+        found = [part for part in (value.split(b"/") if is_path else [value]) if _is_random(part)]
+        if found and not _is_public(text, start, end):
+            yield from (Secret(part.lstrip(b"+-"), "random-string") for part in found)
+
+
+def _is_random(value: bytes) -> bool:
+    if len(value) < _SHORTEST:
+        return False
+    changes_of_case = len(re.findall(rb"[a-z][0-9]*[A-Z]", value))
+    lower_runs = sum(map(len, re.findall(rb"[a-z]{4,}", value)))
+    return changes_of_case >= max(3, len(value) // 14) and lower_runs < len(value) / 2 and looks_random(value)
+
+
+def _is_public(text: bytes, start: int, end: int) -> bool:
+    """A checksum, a line of a certificate, or a line of a file in base64."""
+    if _PUBLIC_LEAD.search(text, max(start - 16, 0), start):
+        return True
+    if end - start == _MIME_LINE and text[start - 1 : start] == text[end : end + 1] == b"\n":
+        return True
+    marker = text.rfind(b"-----", max(start - _PEM_REACH, 0), start)
+    armour = text[max(marker - 40, 0) : max(marker, 0)].rpartition(b"-----")[2]
+    is_inside = armour.startswith(b"BEGIN") and b"\x1e" not in text[marker:start]
+    return is_inside and b"PRIVATE" not in armour
