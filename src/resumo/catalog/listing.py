@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from resumo.catalog.project import Project
 from resumo.catalog.stores import SessionFile, files_in, folder_names, folders_of, store_of, stores_for
-from resumo.catalog.summary import Summary, recorded_cwd, summarize
+from resumo.catalog.summary import Summary, recorded_cwd, retitled, summarize
 from resumo.session.jsonl import Json
 from resumo.session.session import Agent
 
@@ -60,25 +60,40 @@ class Scope:
     def __init__(self, project: Project, *, all_projects: bool = False, agent: Agent | None = None) -> None:
         self.project, self.all_projects, self.agent = project, all_projects, agent
         self.summaries: dict[str, Summary] = {}
-        """By path. Whoever knows them already, as the index does, can add to these."""
+        self._listings: dict[str, Listing] = {}
         self._owns = cache(project.owns)
         self._names = folder_names(project)
         self.files = sorted(self._find_files(), key=lambda file: file.mtime_ns, reverse=True)
         """Newest first. Some may turn out to be a sub-agent's or another project's."""
+
+    def consult_index(self) -> None:
+        """Have the search index catch up, and take from it what it knows of the files."""
+        from resumo.catalog.index import stored_summaries
+        from resumo.catalog.indexer import catch_up
+
+        catch_up(self.project, self.files)
+        self.summaries |= {path: retitled(one, path) for path, one in stored_summaries(self.files).items()}
 
     def listings(self, *, hasty: bool = False) -> Iterator[Listing]:
         return filter(None, (self.listing(file, hasty=hasty) for file in self.files))
 
     def listing(self, file: SessionFile, *, hasty: bool = False) -> Listing | None:
         """None if the file does not belong here. `hasty` may miss a title in the middle of a large file."""
-        summary = self.summaries.get(file.path)
-        if summary is None:
-            if self.rules_out(file):
-                return None
-            summary = summarize(file.path, hasty=hasty)
-            if not hasty:
-                self.summaries[file.path] = summary
-        return _listing(file, summary) if self._admits(file, summary) else None
+        if listing := self._listings.get(file.path):
+            return listing
+        if self.rules_out(file):
+            return None
+        hasty = hasty and file.path not in self.summaries
+        summary = summarize(file.path, hasty=True) if hasty else self.summary(file)
+        if not self._admits(file, summary):
+            return None
+        listing = _listing(file, summary)
+        return listing if hasty else self._listings.setdefault(file.path, listing)
+
+    def summary(self, file: SessionFile) -> Summary:
+        if file.path not in self.summaries:
+            self.summaries[file.path] = summarize(file.path)
+        return self.summaries[file.path]
 
     def rules_out(self, file: SessionFile) -> bool:
         """Whether it is cheap to tell that the file does not belong here."""
@@ -117,7 +132,9 @@ def list_sessions(
     project: Project, *, all_projects: bool = False, agent: Agent | None = None
 ) -> list[Listing]:
     """The sessions in every store that is turned on, newest first."""
-    return list(Scope(project, all_projects=all_projects, agent=agent).listings())
+    scope = Scope(project, all_projects=all_projects, agent=agent)
+    scope.consult_index()
+    return list(scope.listings())
 
 
 def latest_session(project: Project) -> Path | None:
@@ -128,8 +145,7 @@ def latest_session(project: Project) -> Path | None:
 
 def describe_file(path: Path) -> Listing:
     path = path.absolute()
-    status = path.stat()
-    file = SessionFile(str(path), store_of(path), status.st_size, status.st_mtime_ns)
+    file = SessionFile.of(str(path), store_of(path), path.stat())
     return _listing(file, summarize(file.path))
 
 

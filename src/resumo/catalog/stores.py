@@ -32,6 +32,12 @@ class SessionFile(Struct, frozen=True, gc=False):
     agent: Agent | None
     size: int
     mtime_ns: int
+    ctime_ns: int
+    """Unlike the modification time, no program can set this back."""
+
+    @classmethod
+    def of(cls, path: str, agent: Agent | None, status: os.stat_result) -> "SessionFile":
+        return cls(path, agent, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def known_stores() -> list[Store]:
@@ -105,7 +111,7 @@ def files_in(folder: str, agent: Agent | None, seen: set[tuple[int, int]]) -> It
             continue
         if (identity := (status.st_dev, status.st_ino)) not in seen:
             seen.add(identity)
-            yield SessionFile(entry.path, agent, status.st_size, status.st_mtime_ns)
+            yield SessionFile.of(entry.path, agent, status)
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

@@ -2,8 +2,10 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from io import BytesIO
 from itertools import islice
@@ -12,6 +14,7 @@ from types import ModuleType
 from typing import IO
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from resumo.errors import NotASession
 from resumo.formats.compression import is_compressed, unpack, unpacked_blocks
@@ -26,16 +29,15 @@ _HEAD_RECORDS = (4, 28, 968)
 """How many more records to read each time that the first prompt has not been found."""
 _TAIL_BYTES = 1 << 16
 _HASTY_BYTES = 1 << 20
-_BLOCK_BYTES = 1 << 18
 _PROMPT_CHARACTERS = 400
 _TITLE_MARKS: dict[Format, tuple[bytes, ...]] = {
     "pi": (b'"session_info"', b'"title_change"'),
-    "claude": (b'"custom-title"', b'"ai-title"'),
+    "claude": (b'"custom-title"', b'"ai-title"', b'"last-prompt"'),
     "codex": (),
 }
 
 
-class Summary(Struct, frozen=True, gc=False, array_like=True):
+class Summary(Struct, frozen=True, gc=False):
     glance: Glance
     format: Format | None = None
     """None if the file is no session."""
@@ -45,6 +47,7 @@ class Summary(Struct, frozen=True, gc=False, array_like=True):
     """Where the records that name the session start, so that a file that grew need not be read again."""
 
 
+@cache
 def reader_of(name: Format) -> ModuleType:
     """The module with the format's `glance` and `messages_in`."""
     return import_module(f"resumo.formats.{name}")
@@ -61,11 +64,13 @@ def open_unpacked(path: str, damage: list[Damage]) -> Iterator[IO[bytes]]:
             yield file
 
 
-def line_blocks(file: IO[bytes], start: int, size: int = _BLOCK_BYTES) -> Iterator[tuple[int, bytes]]:
-    """Offset and bytes of the file from `start` on, in blocks of about `size` that end where a line does."""
-    while True:
+def line_blocks(
+    file: IO[bytes], start: int, stop: int = sys.maxsize, *, size: int = 1 << 18
+) -> Iterator[tuple[int, bytes]]:
+    """Offset and bytes of the lines from `start` to `stop`, in blocks. The caller may seek in between."""
+    while start < stop:
         file.seek(start)
-        if not (block := file.read(size)):
+        if not (block := file.read(min(size, stop - start))):
             return
         if not block.endswith(b"\n"):
             block += file.readline(MAX_LINE_BYTES)
@@ -104,6 +109,16 @@ def summarize(path: str, *, hasty: bool = False, known: tuple[Summary, int] | No
         return _unreadable(Path(path), error.cause)
 
 
+def retitled(summary: Summary, path: str) -> Summary:
+    """A stored summary, brought up to date: Codex renames a session without touching its file."""
+    if summary.format != "codex":
+        return summary
+    from resumo.formats.codex.facts import titles_near
+
+    title = titles_near(Path(path)).get(summary.glance.id) or None
+    return replace(summary, glance=replace(summary.glance, title=title))
+
+
 def _summarize(
     file: IO[bytes], path: Path, damage: list[Damage], hasty: bool, known: tuple[Summary, int] | None
 ) -> Summary:
@@ -124,8 +139,7 @@ def _summarize(
     later = [record for at in title_lines if head_end <= at < tail_start for record in _records_at(file, at)]
     later += _tail(file, tail_start, damage)
     seen: Glance = reader_of(name).glance(head, later, path)
-    prompt = seen.first_prompt[:_PROMPT_CHARACTERS]
-    glance = Glance(seen.id, seen.cwd, seen.title, prompt, seen.parent, seen.is_subagent)
+    glance = replace(seen, first_prompt=seen.first_prompt[:_PROMPT_CHARACTERS])
     problem = f"damaged: {damage[0].problem}" if damage else None
     return Summary(glance, name, agent_of(head[:3]) if name == "pi" else name, problem, title_lines)
 

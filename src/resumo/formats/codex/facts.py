@@ -8,7 +8,7 @@ from resumo.formats.glance import Glance, first_prompt
 from resumo.formats.parts import between_tags
 from resumo.session.header import session_stem
 from resumo.session.jsonl import Json, read_records
-from resumo.session.messages import text_of
+from resumo.session.messages import blocks
 from resumo.session.reading import open_for_reading
 from resumo.session.values import as_object, as_text
 
@@ -18,11 +18,12 @@ def glance(head: list[Json], tail: list[Json], path: Path) -> Glance:
     meta = meta_in(head)
     thread_id = as_text(meta.get("id")) or session_stem(path)[-36:]
     # The flat shape names its directory only in the text that it injects.
-    injected = (text for record in head if (text := text_of(record)).startswith("<environment_context>"))
+    texts = (as_text(block.get("text")) for record in head for block in blocks(record))
+    injected = (text for text in texts if text.startswith("<environment_context>"))
     return Glance(
         id=thread_id,
         cwd=as_text(meta.get("cwd")) or between_tags(next(injected, ""), "cwd"),
-        title=_titles_near(path).get(thread_id) or None,
+        title=titles_near(path).get(thread_id) or None,
         first_prompt=first_prompt(message for record in head for message in messages_in(record)),
         parent=as_text(meta.get("forked_from_id")) or None,
         is_subagent="subagent" in as_object(meta.get("source")),
@@ -39,7 +40,8 @@ def meta_in(head: list[Json]) -> Json:
     return {}
 
 
-def _titles_near(rollout: Path) -> dict[str, str]:
+def titles_near(rollout: Path) -> dict[str, str]:
+    """By thread id. They are kept in a file of their own, so a rename leaves the rollout as it was."""
     store = next(
         (folder for folder in rollout.parents if folder.name in ("sessions", "archived_sessions")), None
     )

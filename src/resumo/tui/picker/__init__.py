@@ -1,0 +1,1 @@
+"""The full-screen list in which a session is found and chosen."""

@@ -1,0 +1,54 @@
+"""Reads what the preview shows of a session: its last prompts and replies."""
+
+import os
+from contextlib import suppress
+from io import BytesIO
+from typing import IO
+
+from msgspec import Struct
+
+from resumo.catalog.listing import Listing
+from resumo.catalog.passages import Place, passages_in
+from resumo.catalog.summary import open_unpacked, summarize
+from resumo.errors import NotASession
+from resumo.formats.detect import Format
+from resumo.terminal_text import one_line
+
+_TAIL_BYTES = (1 << 17, 1 << 21)
+_PROMPTS = 8
+_CHARACTERS = 1200
+
+
+class Turn(Struct):
+    prompt: str = ""
+    reply: str = ""
+    """The last text of the answer, which is its conclusion rather than a remark between tool calls."""
+
+
+class Preview(Struct, frozen=True):
+    turns: list[Turn] = []
+    directory_is_gone: bool = False
+
+
+def read_preview(listing: Listing) -> Preview:
+    turns: list[Turn] = []
+    if format := summarize(str(listing.path), hasty=True).format:
+        with suppress(OSError, NotASession), open_unpacked(str(listing.path), []) as file:
+            for size in _TAIL_BYTES:
+                turns = _last_turns(file, format, size)
+                if len(turns) > _PROMPTS or size >= file.tell():
+                    break
+    return Preview(turns, bool(listing.cwd) and not os.path.isdir(listing.cwd))
+
+
+def _last_turns(file: IO[bytes], format: Format, size: int) -> list[Turn]:
+    file.seek(max(0, file.seek(0, os.SEEK_END) - size))
+    turns = [Turn()]
+    for line in BytesIO(file.read(size)):
+        for place, text in passages_in(line, format):
+            if place is Place.PROMPT:
+                prompt = one_line(text, _CHARACTERS)
+                turns += [Turn(prompt)] if turns[-1] != Turn(prompt) else []
+            elif place is Place.REPLY:
+                turns[-1].reply = one_line(text, _CHARACTERS) or turns[-1].reply
+    return [turn for turn in turns if turn != Turn()]
