@@ -18,7 +18,7 @@ def detect_format(records: Iterable[Json]) -> Format | None:
                 return "pi"
             case {"type": "message", "id": str(), "parentId": _}:  # the header is damaged
                 return "pi"
-            case {"type": "session_meta", "payload": dict()}:
+            case {"type": "session_meta" | "response_item", "payload": dict()}:
                 return "codex"
             case {"id": str(), "timestamp": str(), "instructions": _} if "type" not in record:
                 return "codex"

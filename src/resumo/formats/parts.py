@@ -7,11 +7,6 @@ from resumo.session.jsonl import Json
 from resumo.session.usage import usage_field
 from resumo.session.values import as_text
 
-DiffLine = tuple[str, int | None, str]
-"""Sign, line number if it is known, and text."""
-
-GAP: DiffLine = (" ", None, "...")
-
 
 def reply(content: list[Json], api: str, provider: str, model: str) -> Json:
     calls = any(block["type"] == "toolCall" for block in content)
@@ -72,12 +67,6 @@ def between_tags(text: str, tag: str) -> str:
     """From the first opening tag to the last closing one, since the text inside is not escaped."""
     inside = text.partition(f"<{tag}>")[2]
     return inside.rpartition(f"</{tag}>")[0] if f"</{tag}>" in inside else inside
-
-
-def diff_text(lines: list[DiffLine]) -> str:
-    """In xcsh's style: the sign, the padded line number, a pipe, the text."""
-    width = max((len(str(number or "")) for _, number, _ in lines), default=0) or 1
-    return "\n".join(f"{sign}{number or '':>{width}}|{text}" for sign, number, text in lines)
 
 
 def todo_details(items: Iterable[tuple[object, object]]) -> Json:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import IO
 
@@ -30,7 +30,7 @@ def read(file: IO[bytes], path: Path) -> Session:
         session = read_session(file, path)
     else:
         damage = [] if header else [Damage(1, "the header is missing; the entries were read without it")]
-        records = (record for _, record in read_records(file, damage))
+        records = read_records(file, damage)
         session = session_from(_migrate(header or _stand_in_header(path), records, version))
         session.damage[:0] = damage
     session.agent = agent_of(head)
@@ -80,10 +80,16 @@ def _stand_in_header(path: Path) -> Json:
     return {"type": "session", "id": session_id, "timestamp": to_iso(path.stat().st_mtime * 1000), "cwd": ""}
 
 
-def _migrate(header: Json, records: Iterator[Json], version: float) -> Iterator[Json]:
+def _migrate(header: Json, records: Iterator[tuple[int, Json]], version: float) -> Iterator[Json | bytes]:
+    """Blank lines stand in for those left out, so that damage is named by its line in the user's file."""
     yield {**header, "version": VERSION}
-    entries = (record for record in records if not is_header(record) and record.get("type") != "title")
-    for position, entry in enumerate(entries, 1):
+    entries = (
+        (n, record) for n, record in records if not is_header(record) and record.get("type") != "title"
+    )
+    written = 1
+    for position, (number, entry) in enumerate(entries, 1):
+        yield from repeat(b"", number - written - 1)
+        written = max(number, written + 1)
         if as_object(entry.get("message")).get("role") == "hookMessage":
             entry["message"]["role"] = "custom"
         yield _chained(entry, position) if version < 2 else entry

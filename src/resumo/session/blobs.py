@@ -1,5 +1,6 @@
 """Images that xcsh and oh-my-pi keep outside the session file."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,7 +26,7 @@ def inline_blobs(line: bytes, folders: Sequence[Path]) -> bytes:
     def content(reference: re.Match[bytes]) -> bytes:
         for folder in folders:
             blob = folder / reference[2].decode()
-            if blob.is_file() and not blob.is_symlink():
+            if os.access(blob, os.R_OK) and blob.is_file() and not blob.is_symlink():
                 data = blob.read_bytes()
                 # The blob of an `image_url` is the text of the URL; any other is the image itself.
                 is_url = data.startswith(b"data:")

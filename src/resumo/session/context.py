@@ -50,9 +50,8 @@ def _since_last_cut(session: Session) -> tuple[list[tuple[Node, Json]], list[Nod
         if node.type == "reset_boundary":
             break
         if node.type == "compaction" and (summary := message_of(entry := session.entry(node))):
-            opening = [
-                (node, message) for message in (as_object(entry.get("systemMessage")), summary) if message
-            ]
+            system = as_object(entry.get("systemMessage"))
+            opening = [(node, {**system, "role": "system"}), (node, summary)] if system else [(node, summary)]
             match entry.get("preserveData"):
                 case {
                     "openaiRemoteCompaction": {"provider": str(provider), "replacementHistory": list(items)}

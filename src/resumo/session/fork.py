@@ -1,18 +1,17 @@
 """Copies a session into a new file under a new identity."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
 from resumo.errors import describe
-from resumo.files import make_private_folder, private_opener, whole_file
+from resumo.files import make_private_folder, private_opener, regular_files, whole_file
 from resumo.session.blobs import blob_folder_near
 from resumo.session.header import file_name, new_header, with_title
 from resumo.session.jsonl import Json, encode
 from resumo.session.reading import open_for_reading, read_session
-from resumo.session.session import Session
+from resumo.session.session import RENAMES, Session
 from resumo.session.tree import Node, path_to
 from resumo.session.values import as_text
 
@@ -31,7 +30,7 @@ def write_fork(session: Session, folder: Path, *, cwd: str | None = None, at: No
     with whole_file(path) as file:
         file.write(encode(header) + b"\n")
         file.writelines(_branch(session, at) if at else _everything(session, path))
-    return Fork(path, _copy_artifacts(session.artifacts, path.with_suffix("")))
+    return Fork(path, _copy_artifacts(session, path.with_suffix("")))
 
 
 def open_fork(fork: Fork, source: Session) -> Session:
@@ -68,8 +67,8 @@ def _branch(session: Session, last: Node) -> Iterator[bytes]:
         for node in branch
         if labels.get(node.id, "") != copied.get(node.id, "")
     ]
-    if title := session.title:
-        updates.append(("session_info", {"name": title}))
+    if (title := session.title) or any(node.type in RENAMES for node in branch):
+        updates.append(("session_info", {"name": title or ""}))
     parent_id = last.id
     for kind, fields in updates:
         entry = session.new_entry(kind, parent_id, fields)
@@ -77,22 +76,22 @@ def _branch(session: Session, last: Node) -> Iterator[bytes]:
         yield encode(entry) + b"\n"
 
 
-def _copy_artifacts(source: Path | None, destination: Path) -> list[str]:
+def _copy_artifacts(session: Session, destination: Path) -> list[str]:
     """Links are not followed: a session from elsewhere could point them at any of the user's files."""
-    if source is None or source.is_symlink() or not source.is_dir():
+    source = session.artifacts
+    if source is None:
         return []
-    import shutil
-
     problems: list[OSError] = []
-    for folder, _, names in os.walk(source, onerror=problems.append):
-        for original in (Path(folder, name) for name in names):
-            if original.is_symlink() or not original.is_file():
-                continue
-            copy = destination / original.relative_to(source)
-            try:
-                make_private_folder(copy.parent)
-                with open(original, "rb") as reader, open(copy, "xb", opener=private_opener) as writer:
-                    shutil.copyfileobj(reader, writer)
-            except OSError as error:
-                problems.append(error)
+    for original in regular_files(source, problems):
+        if session.agent == "claude" and original.suffix == ".jsonl":
+            continue  # its sub-agents are in the entries, and xcsh erases a `.jsonl` that it cannot read
+        import shutil
+
+        copy = destination / original.relative_to(source)
+        try:
+            make_private_folder(copy.parent)
+            with open(original, "rb") as reader, open(copy, "xb", opener=private_opener) as writer:
+                shutil.copyfileobj(reader, writer)
+        except OSError as error:
+            problems.append(error)
     return [f"An artifact was not copied. {describe(problem)}" for problem in problems]

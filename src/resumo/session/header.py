@@ -35,3 +35,9 @@ def file_name(header: Json) -> str:
 def session_stem(path: Path) -> str:
     """The file's name without `.jsonl`, `.jsonl.gz`, `.jsonl.zst` or `.html`."""
     return path.name.removesuffix(".gz").removesuffix(".zst").removesuffix(".jsonl").removesuffix(".html")
+
+
+def artifact_folder(path: Path) -> Path | None:
+    """The folder that belongs to a session file. It may not exist."""
+    stem = session_stem(path)
+    return path.parent / stem if ".jsonl" in path.suffixes and stem.strip(".") else None

@@ -1,9 +1,11 @@
 """JSON Lines as agents write them, and as crashes and editors leave them."""
 
 import codecs
+import gc
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import IO, Any
 
 import msgspec
@@ -11,6 +13,8 @@ import msgspec
 Json = dict[str, Any]
 
 MAX_LINE_BYTES = 256 << 20
+MAX_NESTING = 200
+"""Far below where the parser gives up, so that code which recurses into a record has room to."""
 
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode
@@ -45,7 +49,15 @@ def decode(line: bytes) -> Json:
         raise BadRecord("not valid JSON") from None
     if not isinstance(record, dict):
         raise BadRecord("not a JSON object")
-    return record
+    return _shallow(record)
+
+
+def _shallow(record: Json) -> Json:
+    level: list[object] = [record]
+    for _ in range(MAX_NESTING + 1):
+        if not (level := gc.get_referents(*level)):  # the values one level down, with no loop in Python
+            return record
+    raise BadRecord("nested too deeply")
 
 
 def encode(value: object) -> bytes:
@@ -91,7 +103,7 @@ def skim_records(file: IO[bytes], shape: type, damage: list[Damage]) -> Iterator
     skim: Callable[[bytes], Json] = msgspec.json.Decoder(shape).decode
     for number, offset, line in read_lines(file, damage):
         try:
-            found = [(0, len(line), skim(line))]
+            found = [(0, len(line), _shallow(skim(line)))]
         except (ValueError, RecursionError):
             found = records_in(line, number, damage)
         for start, size, record in found:
@@ -122,8 +134,8 @@ def _salvage(line: bytes) -> Iterator[tuple[int, int, Json]]:
     """A crash leaves NULs in front of a record, and xcsh glues its next entry onto an unfinished line."""
     seams = re.finditer(rb'\0+|(?=\{"type": ?"\w+", ?"id": ?"[^"]{1,200}", ?"parentId")', line)
     start = 0
-    for end, following in (*(seam.span() for seam in seams), (len(line), 0)):
-        if 0 < end - start < len(line):
+    for end, following in chain((seam.span() for seam in seams), [(len(line), 0)]):
+        if 0 < end - start < len(line) and line.startswith((b"{", codecs.BOM_UTF8), start):
             with suppress(BadRecord):  # the caller reports the line as a whole
                 yield start, end - start, decode(line[start:end])
         start = following

@@ -41,6 +41,8 @@ def read_session(file: IO[bytes], path: Path | None = None) -> Session:
                 session.damage = sorted(damage, key=lambda found: found.line or 0)
                 session.path, session.appendable = path, whole and path is not None
                 return session
+            else:
+                damage.append(Damage(number, "comes before the header, skipped"))
     raise NotASession(path or Path(os.devnull), "it has no session header")
 
 

@@ -1,11 +1,14 @@
 """Tokens and cost."""
 
 from collections.abc import Iterable
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from resumo.session.jsonl import Json
 from resumo.session.values import as_number, as_object
+
+_Count = Annotated[int, Meta(gt=-(1 << 62), lt=1 << 62)]  # JSON allows integers too large for a float
 
 
 class Cost(Struct, frozen=True, gc=False):
@@ -15,10 +18,10 @@ class Cost(Struct, frozen=True, gc=False):
 class Usage(Struct, frozen=True, gc=False, rename="camel"):
     """`input` leaves out cached tokens. The cost is in US dollars."""
 
-    input: int = 0
-    output: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
+    input: _Count = 0
+    output: _Count = 0
+    cache_read: _Count = 0
+    cache_write: _Count = 0
     cost: Cost = Cost()
 
     @property

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from resumo.formats import parts
+from resumo.session.diffs import DiffLine, diff_text
 from resumo.session.jsonl import Json
 from resumo.session.messages import text_of
 from resumo.session.values import as_number, as_object, as_objects, as_text
@@ -30,8 +31,8 @@ def details_of(call: Json, result: Json, shown: Json, tasks: Tasks) -> tuple[Jso
             subject, status = tasks[task_id]
             tasks = {**tasks, task_id: (arguments.get("subject", subject), arguments.get("status", status))}
         case _:
-            lines = list(_diff_lines(as_objects(shown.get("structuredPatch"))))
-            return {"diff": parts.diff_text(lines)} if lines else {}, tasks
+            diff = diff_text([list(_diff_lines(hunk)) for hunk in as_objects(shown.get("structuredPatch"))])
+            return {"diff": diff} if diff else {}, tasks
     return parts.todo_details(task for task in tasks.values() if task[1] != "deleted"), tasks
 
 
@@ -44,14 +45,11 @@ def _exit_code(result: Json, shown: Json) -> Json:
     return {"exitCode": 0} if "stdout" in shown and not unknown else {}
 
 
-def _diff_lines(hunks: list[Json]) -> Iterator[parts.DiffLine]:
-    for position, hunk in enumerate(hunks):
-        if position:
-            yield parts.GAP
-        old, new = int(as_number(hunk.get("oldStart"))), int(as_number(hunk.get("newStart")))
-        lines = hunk.get("lines")
-        for line in map(as_text, lines if isinstance(lines, list) else []):
-            sign = line[:1] or " "
-            if sign in "+- ":  # not "\ No newline at end of file"
-                yield sign, new if sign == "+" else old, line[1:]
-                old, new = old + (sign != "+"), new + (sign != "-")
+def _diff_lines(hunk: Json) -> Iterator[DiffLine]:
+    old, new = int(as_number(hunk.get("oldStart"))), int(as_number(hunk.get("newStart")))
+    lines = hunk.get("lines")
+    for line in map(as_text, lines if isinstance(lines, list) else []):
+        sign = line[:1] or " "
+        if sign in "+- ":  # not "\ No newline at end of file"
+            yield sign, new if sign == "+" else old, line[1:]
+            old, new = old + (sign != "+"), new + (sign != "-")

@@ -19,7 +19,7 @@ from resumo.session.jsonl import Damage, Json, records_in
 from resumo.session.messages import tool_calls
 from resumo.session.reading import open_for_reading
 from resumo.session.session import Session
-from resumo.session.usage import add_up, read_usage, usage_field
+from resumo.session.usage import add_usage_fields
 from resumo.session.values import as_number, as_object, as_text
 
 _MAX_NESTING = 8
@@ -150,9 +150,9 @@ def _subagent_entry(chain: Chain, call: Json, entries: list[Json]) -> Json:
     """It has a `usage` of its own, so that the session's totals include the sub-agent."""
     arguments = as_object(call.get("arguments"))
     name = as_text(arguments.get("subagent_type")) or as_text(arguments.get("description")) or "Sub-agent"
-    spent = add_up(read_usage(entry.get("message", entry).get("usage")) for entry in entries)
-    usage = usage_field(
-        input=spent.input, output=spent.output, cache_read=spent.cache_read, cache_write=spent.cache_write
-    )
-    data = {"toolCallId": call.get("id"), "name": name, "entries": entries}
+    spenders = (entry.get("message", entry) for entry in entries)
+    usage = add_usage_fields([spender["usage"] for spender in spenders if "usage" in spender])
+    # With the id first, they are not mistaken for the session's own entries if their line is ever torn.
+    nested = [{"id": entry["id"], **entry} for entry in entries]
+    data = {"toolCallId": call.get("id"), "name": name, "entries": nested}
     return chain.add("custom", {"customType": SUBAGENT, "data": data, "usage": usage})

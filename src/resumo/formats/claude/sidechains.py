@@ -9,7 +9,7 @@ from pathlib import Path
 from resumo.files import regular_files
 from resumo.formats.claude.records import messages_in
 from resumo.formats.glance import first_prompt
-from resumo.session.header import session_stem
+from resumo.session.header import artifact_folder
 from resumo.session.jsonl import read_records
 from resumo.session.reading import open_for_reading
 
@@ -38,7 +38,8 @@ class SidechainFiles:
 
     @cached_property
     def _in_folder(self) -> dict[str, Path]:
-        paths = regular_files(self._session.parent / session_stem(self._session), [])
+        folder = artifact_folder(self._session)
+        paths = regular_files(folder, []) if folder else []
         return {path.name: path for path in paths if path.match("agent-*.jsonl")}
 
     @cached_property

@@ -139,6 +139,8 @@ class _Rollout:
                 self._held.append(message)
             else:
                 yield from self._chain.add_message(message)
+        elif message["role"] == "custom" and self._held and self._last_call_id in self._calls:
+            self._held.append(message)
         else:
             yield from self._end_turn()
             if message["role"] == "user":
@@ -147,7 +149,7 @@ class _Rollout:
 
     def _release(self) -> Iterator[Json]:
         held, self._held = self._held, []
-        for message in held:
+        for message in sorted(held, key=lambda message: message["role"] == "custom"):  # results come first
             yield from self._chain.add_message(message)
 
     def _end_turn(self) -> Iterator[Json]:

@@ -111,7 +111,7 @@ def _said(role: object, content: list[Json]) -> list[Json]:
             output, code = shell_output(parts.between_tags(text, "result").strip("\n"))
             command = text.partition("<command>")[2].partition("</command>")[0].strip()
             messages.append(parts.execution(command, output) | ({} if code is None else {"exitCode": code}))
-        else:
+        elif not re.fullmatch(r"</?image( name=\[Image #\d+\])?>", text):  # put around each image
             typed.append(block)
     return [*messages, {"role": "user", "content": typed}] if typed else messages
 

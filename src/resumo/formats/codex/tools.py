@@ -3,6 +3,7 @@
 import re
 
 from resumo.formats import parts
+from resumo.session.diffs import DiffLine, diff_text
 from resumo.session.jsonl import BadRecord, Json, decode
 from resumo.session.messages import text_of
 from resumo.session.values import as_objects, as_text
@@ -47,18 +48,16 @@ def details_of(call: Json, result: Json) -> Json:
 
 def _patch_details(patch: str) -> Json:
     """A patch places its changes by their context, so only the lines of a new file have numbers."""
-    files: list[tuple[str, list[parts.DiffLine]]] = []
+    files: dict[str, list[list[DiffLine]]] = {}
+    hunks: list[list[DiffLine]] = [[]]
     is_new = False
     for line in patch.split("\n"):
         if heading := re.match(r"\*\*\* (Add|Update|Delete) File: (.*)", line):
-            files.append((heading[2].strip(), []))
-            is_new = heading[1] == "Add"
-        elif files:
-            lines = files[-1][1]
-            if line.startswith(("+", "-", " ")):
-                lines.append((line[0], len(lines) + 1 if is_new else None, line[1:]))
-            elif line.startswith("@@") and lines:
-                lines.append(parts.GAP)
-    results = [{"path": path, "diff": parts.diff_text(lines)} for path, lines in files]
-    diff = f"\n{parts.diff_text([parts.GAP])}\n".join(result["diff"] for result in results if result["diff"])
+            hunks, is_new = files.setdefault(heading[2].strip(), []), heading[1] == "Add"
+        if heading or line.startswith("@@"):
+            hunks.append([])
+        elif line.startswith(("+", "-", " ")):
+            hunks[-1].append((line[0], len(hunks[-1]) + 1 if is_new else None, line[1:]))
+    results = [{"path": path, "diff": diff_text(hunks)} for path, hunks in files.items()]
+    diff = diff_text([hunk for hunks in files.values() for hunk in hunks])
     return {"diff": diff, "perFileResults": results} if results else {}
