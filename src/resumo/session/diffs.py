@@ -36,3 +36,8 @@ def numbered_diff(before: str, after: str) -> str:
                 hunk += rows("-", old, old_first, old_last) + rows("+", new, new_first, new_last)
         hunks.append(hunk)
     return diff_text(hunks)
+
+
+def _shared_start(old: list[str], new: list[str]) -> int:
+    differing = (index for index, (left, right) in enumerate(zip(old, new, strict=False)) if left != right)
+    return next(differing, min(len(old), len(new)))
