@@ -1,12 +1,13 @@
 """Renders a session piece by piece, and gathers the index by which the script finds its way."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 from resumo.export.page.pieces import pieces_of
-from resumo.export.page.transcript import SUBAGENT, Transcript
+from resumo.export.page.transcript import Transcript
 from resumo.formats.page import part
+from resumo.formats.subagents import SUBAGENT, stored_subagents
 from resumo.session.jsonl import Json, encode
 from resumo.session.session import Session
 from resumo.session.tree import Node
@@ -19,19 +20,26 @@ class Rendered(Struct):
     html: str
 
 
-class Conversation:
-    """Entries are known by their position in the file. Sub-agents from other files are numbered after them."""
+class _Subagent(Struct):
+    number: int
+    html: str
+    calls: list[str]
 
-    def __init__(self, session: Session, subagents: Iterable[Json]) -> None:
+
+class Conversation:
+    """Entries are known by their position in the file. Sub-agents from other files come after them."""
+
+    def __init__(self, session: Session) -> None:
         self.transcript = Transcript()
         self.subagent_parts: list[bytes] = []
         self._session = session
         self._pieces: list[Json] = []
-        self._subagents: dict[str, list[tuple[int, str]]] = {}
-        for number, data in enumerate(subagents, len(session.tree.nodes)):
+        self._subagents: dict[str, list[_Subagent]] = {}
+        for number, data in enumerate(stored_subagents(session), len(session.tree.nodes)):
             entry = {"type": "custom", "customType": SUBAGENT, "data": data}
             self.subagent_parts.append(part("subagent", encode(entry) + b"\n", number))
-            rendered = (number, self.transcript.entry(number, entry))
+            own = Transcript()
+            rendered = _Subagent(number, own.entry(number, entry), own.calls)
             self._subagents.setdefault(as_text(data.get("toolCallId")), []).append(rendered)
 
     def render(self, branch: list[Node]) -> Iterator[Rendered]:
@@ -47,17 +55,17 @@ class Conversation:
                 for number, node in zip(numbers, piece.nodes, strict=True)
                 if node.role != "toolResult"
             ]
-            for number, subagent in self._take_subagents(transcript.calls):
-                numbers.append(number)
-                html.append(subagent)
+            for subagent in self._take_subagents(transcript.calls):
+                numbers.append(subagent.number)
+                html.append(subagent.html)
             transcript.calls.clear()
             self._pieces.append({"parent": piece.parent, "entries": numbers})
             yield Rendered(position, piece.active, "".join(html))
         if unclaimed := list(self._take_subagents(list(self._subagents))):  # they go below the leaf
             leaf = len(number_of) - 1
             holders = (position for position, piece in enumerate(self._pieces) if leaf in piece["entries"])
-            self._pieces.append({"parent": next(holders, -1), "entries": [number for number, _ in unclaimed]})
-            yield Rendered(len(self._pieces) - 1, False, "".join(html for _, html in unclaimed))
+            self._pieces.append({"parent": next(holders, -1), "entries": [each.number for each in unclaimed]})
+            yield Rendered(len(self._pieces) - 1, False, "".join(each.html for each in unclaimed))
 
     def index(self) -> Json:
         """Complete once all is rendered."""
@@ -75,7 +83,9 @@ class Conversation:
             },
         }
 
-    def _take_subagents(self, calls: list[str]) -> Iterator[tuple[int, str]]:
-        if self._subagents:
-            for call in calls:
-                yield from self._subagents.pop(call, [])
+    def _take_subagents(self, calls: list[str]) -> Iterator[_Subagent]:
+        """Those that the calls started, each followed by those that it started in turn."""
+        for call in calls if self._subagents else ():
+            for subagent in self._subagents.pop(call, []):
+                yield subagent
+                yield from self._take_subagents(subagent.calls)

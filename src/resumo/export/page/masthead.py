@@ -29,7 +29,8 @@ def masthead(
 
 def _facts(session: Session, branch: list[Node], models: Iterable[str]) -> Iterable[str]:
     if start := to_ms(stamp := as_text(session.header.get("timestamp"))):
-        yield f'<time datetime="{escape(stamp)}">{time.strftime("%d %b %Y", time.gmtime(start / 1000))}</time>'
+        day = time.strftime("%d %b %Y", time.gmtime(start / 1000)).lstrip("0")
+        yield f'<time datetime="{escape(stamp)}" title="{escape(stamp)}">{day}</time>'
     yield f'<span id="models">{escape(", ".join(filter(None, models)))}</span>'
     yield _count([node.role for node in branch].count("user"), "turn")
     if messages := [node for node in branch if node.role]:
@@ -73,13 +74,13 @@ def _damage(warnings: list[str]) -> str:
     if not warnings:
         return ""
     items = "".join(f"<li>{escape(warning)}</li>" for warning in warnings)
-    return f'<div class="damage"><b>Parts of the session file could not be read as written</b><ul>{items}</ul></div>'
+    return f'<div class="damage"><b>Not all of the file could be read as written</b><ul>{items}</ul></div>'
 
 
 def _briefing(briefing: Briefing) -> str:
     html = ""
-    if briefing.system_prompt:
-        html += f"<details><summary>System prompt</summary><pre>\n{escape(briefing.system_prompt)}</pre></details>"
+    if prompt := escape(briefing.system_prompt):
+        html += f"<details><summary>System prompt</summary><pre>\n{prompt}</pre></details>"
     if briefing.tools:
         tools = "".join(map(_tool, briefing.tools))
         html += f"<details><summary>{_count(len(briefing.tools), 'tool')}</summary><dl>{tools}</dl></details>"

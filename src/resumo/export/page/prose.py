@@ -31,6 +31,8 @@ class Markdown:
             html = re.sub(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>', _image, html)
             html = re.sub(r'<a href="([^"]*)"[^>]*>', _link, html)
             html = html.replace('<input type="checkbox"', '<input type="checkbox" aria-label="Done"')
+        if "<pre>" in html or "<table>" in html:  # they scroll sideways, so the keyboard must reach them
+            html = html.replace("<pre>", '<pre tabindex="0">').replace("<table>", '<table tabindex="0">')
         cut = f'<p class="cut">{len(text) - MAX_PROSE:,} more characters</p>' if len(text) > MAX_PROSE else ""
         return f'<div class="prose">{html}</div>{cut}'
 

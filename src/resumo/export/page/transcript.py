@@ -7,14 +7,13 @@ import msgspec
 from msgspec import Struct
 
 from resumo.export.page.prose import Markdown, escape
+from resumo.formats.subagents import SUBAGENT
 from resumo.session.jsonl import Json
 from resumo.session.messages import blocks, text_of
 from resumo.session.session import Session
 from resumo.session.tree import Node
 from resumo.session.values import as_number, as_objects, as_text
 from resumo.terminal_text import well_formed
-
-SUBAGENT = "resumo.subagent"
 
 _MAX_NESTING = 8
 _PROMPT_START = 160
@@ -147,6 +146,7 @@ class Transcript:
     def _subagent(self, number: int, data: Json) -> str:
         inner = Transcript(self._depth + 1)
         html = "".join(inner.entry(*numbered) for numbered in enumerate(as_objects(data.get("entries"))))
+        self.calls += inner.calls
         name = escape(as_text(data.get("name")))
         return (
             f'<details class="subagent" data-n="{number}"><summary>Sub-agent <b>{name}</b></summary>'

@@ -28,7 +28,7 @@ def write_page(session: Session, out: IO[bytes], briefing: Briefing | None = Non
     """Write one self-contained page with every branch. `briefing` defaults to the recorded one."""
     with Packer(session) as packer:
         branch = session.branch()
-        conversation = Conversation(session, [])
+        conversation = Conversation(session)
         opening, later = _opening(conversation.render(branch))
         first_prompt = next(filter(None, conversation.transcript.prompts.values()), "")
         title = one_line(session.title or "", 400) or one_line(first_prompt, 90) or "Untitled session"
