@@ -1,5 +1,6 @@
 """Choosing a model, and keeping each key with its provider."""
 
+import base64
 import json
 import subprocess
 import sys
@@ -114,3 +115,9 @@ def test_a_key_does_not_follow_a_redirect(server, provider):
         with pytest.raises(ModelError):
             ask(model_at(server.url, provider), [])
         assert elsewhere.headers == []
+
+
+def test_a_password_in_the_base_url_reaches_a_local_server(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer made-up")
+    ask(model_at(server.url.replace("//", "//me:word@"), "local"), [])
+    assert server.headers[0]["authorization"] == f"Basic {base64.b64encode(b'me:word').decode()}"

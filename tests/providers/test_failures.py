@@ -184,8 +184,6 @@ def test_what_was_left_out_in_vain_is_sent_again(server):
     assert "image_url" in json.dumps(server.requests[-1])
 
 
-def test_a_client_that_cannot_be_set_up_fails_the_turn_and_not_the_loading(server, monkeypatch):
+def test_a_client_that_cannot_be_set_up_names_the_cause(server, monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", "gopher://127.0.0.1")
-    model = model_at(server.url, "local")
-    model.load()
-    assert "proxy" in str(failure(model))
+    assert "proxy" in str(failure(model_at(server.url, "local")))

@@ -108,6 +108,7 @@ def test_redacted_thinking_goes_back_in_either_spelling(server):
         assert server.requests[-1]["messages"][1]["content"][0] == {"type": "redacted_thinking", "data": data}
 
 
+@pytest.mark.parametrize("provider", [*MODELS, "google/gemini-2.5-flash"])  # which takes no image in a result
 def test_images_in_prompts_and_results_reach_the_model(server, provider):
     model = model_at(server.url, provider)
     ask(model, [*after_a_call(model, server, PNG), user_message("And this?", PNG)])
@@ -216,3 +217,11 @@ def test_only_the_chosen_sdk_is_loaded_and_it_prints_nothing(server, name, sdk, 
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath / "tests"))
     done = subprocess.run([sys.executable, "-c", _ONE_TURN, server.url, name], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == (f"{sdk}\n", "")
+
+
+@pytest.mark.parametrize("times_in_a_row", [1, 2])
+def test_a_signed_reply_that_is_in_the_history_twice_is_accepted(server, provider, times_in_a_row):
+    model = model_at(server.url, provider)
+    server.reply("Hi.", "Hmm.")
+    turn = [*HELLO, *[ask(model, HELLO)] * times_in_a_row]
+    assert text_of(ask(model, [*turn, *turn, *HELLO])) == "ok"

@@ -73,7 +73,8 @@ def _chat_completions(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
 
     async def send_only_own_key(request: httpx2.Request) -> None:
         """OpenAI's SDK adds headers from OPENAI_* variables, whoever it is talking to."""
-        for name in set(request.headers) - _NEUTRAL_HEADERS:
+        kept = _NEUTRAL_HEADERS | {"authorization"} if request.url.userinfo else _NEUTRAL_HEADERS
+        for name in set(request.headers) - kept:  # a password in the URL has become that header
             del request.headers[name]
         if endpoint.key:
             request.headers["Authorization"] = f"Bearer {endpoint.key}"

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import AsyncGenerator
+from typing import cast
 
 import httpx2
 from msgspec import Struct
@@ -17,15 +18,17 @@ from resumo.agent.model import ModelEvent, Reply, Request
 from resumo.agent.providers.clients import connect
 from resumo.agent.providers.endpoint import PROVIDERS, Endpoint
 from resumo.agent.providers.failures import explain, is_refusal, provider_words, require_whole, retry_delay
-from resumo.agent.providers.incoming import assistant_message, delta_of
+from resumo.agent.providers.incoming import delta_of, reply_message
 from resumo.agent.providers.outgoing import model_messages, request_parameters
+from resumo.session.jsonl import Json
+from resumo.terminal_text import well_formed
 
 # What a request can do without, and the words by which a provider's refusal points to it. A session must
 # not be locked by an image that a model cannot see, or by thinking that was signed for another account.
 _EXTRAS = {
     "images": "image|vision|multimodal|too large",
     "thinking summaries": "reasoning.summar",
-    "earlier thinking": "signature|encrypted|thinking|reasoning|duplicate item",
+    "earlier thinking": "signature|encrypted|thinking|reasoning",
     "a thinking level": "think|reasoning",
 }
 
@@ -82,7 +85,7 @@ class Exchange:
                 else:
                     raise failure from error
         self._refused = attempt.without
-        yield Reply(assistant_message(response, self._endpoint))
+        yield Reply(reply_message(response, self._endpoint))
 
     def _attempt(self, request: Request, without: frozenset[str]) -> _Attempt:
         endpoint, profile = self._endpoint, self._model.profile
@@ -103,6 +106,7 @@ class Exchange:
         return None
 
     def _settings(self, request: Request, without: frozenset[str]) -> ModelSettings:
+        # The announcement would add a paragraph to the system prompt, about messages that are never sent.
         settings = ModelSettings(cache=True, max_retries=0, framing_announcement="never")
         if request.thinking != "off" and "a thinking level" not in without:
             settings["thinking"] = request.thinking
@@ -110,9 +114,8 @@ class Exchange:
         elif PROVIDERS[self._endpoint.provider].key_variables:  # local servers differ on how to say "off"
             settings["thinking"] = False
         if self._endpoint.provider == "openai":
-            from pydantic_ai.models.openai import OpenAIResponsesModelSettings
-
-            settings = OpenAIResponsesModelSettings(**settings, openai_store=False)
+            own: Json = {"openai_store": False}
             if request.session_id:
-                settings["openai_prompt_cache_key"] = ascii(request.session_id)[1:-1][:64]
+                own["openai_prompt_cache_key"] = well_formed(request.session_id)[:64]
+            return cast(ModelSettings, {**settings, **own})
         return settings

@@ -30,7 +30,7 @@ def delta_of(event: ai.ModelResponseStreamEvent) -> TextDelta | ThinkingDelta | 
     return None
 
 
-def assistant_message(response: ai.ModelResponse, endpoint: Endpoint) -> Json:
+def reply_message(response: ai.ModelResponse, endpoint: Endpoint) -> Json:
     stop_reason = (
         "length" if response.finish_reason == "length" else "toolUse" if response.tool_calls else "stop"
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
 
 import msgspec
@@ -15,6 +16,8 @@ from resumo.agent.providers.signatures import MessageItem, ReasoningDetail, Reas
 from resumo.session.briefing import Briefing
 from resumo.session.jsonl import Json
 from resumo.terminal_text import well_formed
+
+_Part = ai.TextPart | ai.ThinkingPart | ai.ToolCallPart
 
 
 def request_parameters(briefing: Briefing) -> ModelRequestParameters:
@@ -34,13 +37,24 @@ def request_parameters(briefing: Briefing) -> ModelRequestParameters:
 
 def model_messages(history: list[Json], endpoint: Endpoint) -> list[ai.ModelMessage]:
     messages: list[ai.ModelMessage] = []
+    item_ids: set[str] = set()
     for is_reply, group in groupby(history, lambda message: message["role"] == "assistant"):
         if is_reply:
             parts = list(_response_parts(next(group)["content"], endpoint))
+            if endpoint.api == "openai-responses":
+                parts = _without_repeats(parts, item_ids)
             messages.append(ai.ModelResponse(parts, provider_name=endpoint.provider))
         else:
             messages.append(ai.ModelRequest([_request_part(message) for message in group]))
     return messages
+
+
+def _without_repeats(parts: list[_Part], seen: set[str]) -> list[_Part]:
+    """OpenAI refuses an item's id the second time, and a damaged file can hold a reply twice."""
+    ids = [item_id for item_id, _ in groupby(part.id for part in parts) if item_id]
+    is_new = seen.isdisjoint(ids) and len(set(ids)) == len(ids)
+    seen.update(ids)
+    return parts if is_new else [replace(part, id=None) for part in parts if part.part_kind != "thinking"]
 
 
 def _request_part(message: Json) -> ai.UserPromptPart | ai.ToolReturnPart:
@@ -63,7 +77,7 @@ def _content(blocks: list[Json]) -> str | list[ai.UserContent]:
     ]
 
 
-def _response_parts(blocks: list[Json], endpoint: Endpoint) -> Iterator[ai.ModelResponsePart]:
+def _response_parts(blocks: list[Json], endpoint: Endpoint) -> Iterator[_Part]:
     reasoned = False  # OpenAI refuses the id of an item that comes without the reasoning before it
     for block in blocks:
         part: ai.TextPart | ai.ToolCallPart

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import threading
 from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from typing import TYPE_CHECKING
 
-from resumo.agent.model import ModelError, ModelEvent, Request
+from resumo.agent.model import ModelEvent, Request
 from resumo.agent.providers.endpoint import PROVIDERS, Endpoint
 
 if TYPE_CHECKING:
@@ -30,8 +30,7 @@ class RemoteModel:
         return self._given_window or known or PROVIDERS[self.provider].context_window
 
     def load(self) -> None:
-        with suppress(ModelError):  # `stream` meets it again, and has someone to tell
-            self._loaded()
+        self._loaded()
 
     async def stream(self, request: Request) -> AsyncGenerator[ModelEvent, None]:
         import asyncio
