@@ -114,11 +114,12 @@ class Transcript:
             self.speaker = None
             start = next((block.text for block in message.content if block.text), "")
             self.prompts[number] = start[:_PROMPT_START]
-            return f'<article class="prompt" data-n="{number}"><h2>User</h2>{html}</article>'
+            author = "Instructions" if self._depth else "User"
+            return f'<article class="prompt" data-n="{number}"><h2>{author}</h2>{html}</article>'
         if message.model != self.speaker:
             self.speaker = message.model
             self.models[message.model] = None
-            html = f'<h3 class="speaker">{escape(message.model or "Assistant")}</h3>{html}'
+            html = f'<h3 class="speaker"><b>Assistant</b> {escape(message.model)}</h3>{html}'
         if ending := _ENDINGS.get(message.stop_reason):
             cause = escape(message.error_message[:10_000])
             html += f'<p class="ending {message.stop_reason}"><b>{ending}</b> {cause}</p>'

@@ -1,6 +1,6 @@
 """Writes the page: what can be read at once, then the data, then the script."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import IO
 
@@ -30,8 +30,7 @@ def write_page(session: Session, out: IO[bytes], briefing: Briefing | None = Non
         branch = session.branch()
         conversation = Conversation(session)
         opening, later = _opening(conversation.render(branch))
-        first_prompt = next(filter(None, conversation.transcript.prompts.values()), "")
-        title = one_line(session.title or "", 400) or one_line(first_prompt, 90) or "Untitled session"
+        title = _title(session, conversation.transcript.prompts.values())
         models = conversation.transcript.models
         frame = assets.read_asset("frame.html").format(
             signature=SIGNATURE,
@@ -48,6 +47,12 @@ def write_page(session: Session, out: IO[bytes], briefing: Briefing | None = Non
         out.write(part("index", encode(conversation.index())))
         out.writelines(packer.take(wait=True))
     out.write(f"<script>{assets.script()}</script>\n</body>\n</html>\n".encode())
+
+
+def _title(session: Session, prompts: Collection[str]) -> str:
+    """For a session without a name, the first prompt that is more than a greeting or a stray command."""
+    telling = next((prompt for prompt in prompts if len(prompt) >= 12), next(iter(prompts), ""))
+    return one_line(session.title or "", 400) or one_line(telling, 90) or "Untitled session"
 
 
 def _opening(pieces: Iterator[Rendered]) -> tuple[str, Iterator[Rendered]]:

@@ -59,6 +59,7 @@ function drawChart() {
     return most > 0 && element(`div.bars.${measure}`, columns.map(bar));
   };
   plot.replaceChildren(...[bars("context"), bars("cost"), element("div.cursor")].filter(Boolean));
+  plot.style.setProperty("--turn-width", `${100 / turns.length}%`);
   plot.ariaValueMax = turns.length;
 }
 

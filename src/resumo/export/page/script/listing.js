@@ -6,7 +6,7 @@ import { clamp, whenSought } from "./folds.js";
 import { tokenNode, tokensOf } from "./syntax.js";
 import { counted } from "./values.js";
 
-const CLAMPED_ABOVE = { rows: 18, characters: 2400 };
+const CLAMPED_ABOVE = { rows: 20, characters: 2400 };
 const PAGE = { rows: 300, characters: 30_000 };
 const ROW_CHARACTERS = 10_000;
 const PAGES_AT_ONCE = 6;

@@ -96,7 +96,9 @@ function completeProse(place, entry, drawCall, link) {
   for (const code of place.querySelectorAll("pre > code")) completeCode(code);
   for (const thinking of place.querySelectorAll(".thinking")) {
     const opening = thinking.querySelector(".prose").firstChild?.textContent ?? "";
-    thinking.firstChild.dataset.preview = oneLine(opening);
+    const preview = element("span.preview");
+    preview.dataset.text = oneLine(opening); // not a text node, which a search would find a second time
+    thinking.firstChild.append(preview);
   }
   if (place.querySelector(".cut")) {
     const whole = asText(entry.summary, blocks.map((block) => asText(block.text, block.thinking)).join("\n"));

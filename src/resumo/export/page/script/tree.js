@@ -54,7 +54,8 @@ export function follow(piece) {
   session.turns = [];
   for (const number of session.path.flatMap(({ entries }) => entries)) {
     session.rank.set(number, session.rank.size);
-    if (number in session.prompts) session.turns.push({ number, context: 0, cost: 0 });
+    const context = session.turns.at(-1)?.context ?? 0; // stands if the turn is aborted before any reply
+    if (number in session.prompts) session.turns.push({ number, context, cost: 0 });
     const [turn, usage] = [session.turns.at(-1), session.usage[number]];
     if (turn && usage) {
       turn.context = usage[0] || turn.context;
