@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from resumo.catalog.indexer import forget_deleted
 from resumo.catalog.stores import store_of
 from resumo.errors import ResumoError, describe
 from resumo.formats.opening import open_file
@@ -22,3 +23,4 @@ def delete_session(path: Path) -> None:
             send2trash([path, *artifacts])
         except OSError as error:
             raise ResumoError(f"Cannot move {path} to the trash. {describe(error)}") from error
+    forget_deleted()

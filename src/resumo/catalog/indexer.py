@@ -51,12 +51,18 @@ def catch_up(project: Project, files: Sequence[SessionFile]) -> None:
         _start_builder(project, held)
 
 
+def forget_deleted() -> None:
+    if index_path().exists():
+        catch_up(Project.at(), [])
+
+
 def share_indexed(files: Sequence[SessionFile]) -> float | None:
     """From 0 to 1 while a process is writing the index, else None."""
     if not is_in_use(index_path().with_suffix(".lock")):
         return None
     with suppress(IndexUnusable), connect() as database:
-        return 1 - sum(file.size for file in _changed(database, files)) / (sum(f.size for f in files) or 1)
+        left = sum(file.size for file in _changed(database, files))
+        return 1 - left / (sum(file.size for file in files) or 1)
     return 0
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from resumo.catalog.project import Project
 from resumo.catalog.stores import SessionFile, files_in, folder_names, folders_of, store_of, stores_for
-from resumo.catalog.summary import Summary, recorded_cwd, retitled, summarize
+from resumo.catalog.summary import NO_CONVERSATION, Summary, recorded_cwd, retitled, summarize
 from resumo.session.jsonl import Json
 from resumo.session.session import Agent
 
@@ -106,6 +106,8 @@ class Scope:
         glance = summary.glance
         if glance.is_subagent or self.agent not in (None, file.agent or summary.writer):
             return False
+        if file.agent == "claude" and (summary.problem or "").endswith(NO_CONVERSATION):
+            return False  # Claude Code leaves many files with nothing but bookkeeping
         if self.all_projects:
             return True
         if glance.cwd:

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from io import BytesIO
-from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import IO
@@ -22,11 +21,12 @@ from resumo.formats.detect import Format, detect_format
 from resumo.formats.glance import Glance
 from resumo.formats.pi import agent_of
 from resumo.session.header import session_stem
-from resumo.session.jsonl import MAX_LINE_BYTES, Damage, Json, read_records, records_in
+from resumo.session.jsonl import MAX_LINE_BYTES, Damage, Json, read_lines, read_records, records_in
 from resumo.session.session import Agent
 
-_HEAD_RECORDS = (4, 28, 968)
-"""How many more records to read each time that the first prompt has not been found."""
+NO_CONVERSATION = "it holds no conversation"
+
+_HEAD_LINES, _HEAD_BYTES = 1000, 16 << 20
 _TAIL_BYTES = 1 << 16
 _HASTY_BYTES = 1 << 20
 _PROMPT_CHARACTERS = 400
@@ -43,6 +43,7 @@ class Summary(Struct, frozen=True, gc=False):
     """None if the file is no session."""
     writer: Agent = "xcsh"
     problem: str | None = None
+    """Starts with `unreadable: ` or `damaged: `."""
     title_lines: tuple[int, ...] = ()
     """Where the records that name the session start, so that a file that grew need not be read again."""
 
@@ -122,15 +123,11 @@ def retitled(summary: Summary, path: str) -> Summary:
 def _summarize(
     file: IO[bytes], path: Path, damage: list[Damage], hasty: bool, known: tuple[Summary, int] | None
 ) -> Summary:
-    head: list[Json] = []
-    records = (record for _, record in read_records(file, damage))
-    for count in _HEAD_RECORDS:
-        head += (more := list(islice(records, count)))
-        name = detect_format(head)
-        if len(more) < count or (name and reader_of(name).glance(head, [], path).first_prompt):
-            break
+    head = _head(file, path, damage)
     head_end, size = file.tell(), file.seek(0, os.SEEK_END)
-    if name is None:
+    if (name := detect_format(head)) is None:
+        if head and not damage:
+            raise NotASession(path, NO_CONVERSATION)
         raise NotASession(path, "it is not a session" if size else "the file is empty")
 
     start = known[1] if known else max(0, size - _HASTY_BYTES) if hasty else 0
@@ -142,6 +139,23 @@ def _summarize(
     glance = replace(seen, first_prompt=seen.first_prompt[:_PROMPT_CHARACTERS])
     problem = f"damaged: {damage[0].problem}" if damage else None
     return Summary(glance, name, agent_of(head[:3]) if name == "pi" else name, problem, title_lines)
+
+
+def _head(file: IO[bytes], path: Path, damage: list[Damage]) -> list[Json]:
+    """The first records, as far as the first prompt or a little further."""
+    head: list[Json] = []
+    for number, offset, line in read_lines(file, damage):
+        head += [record for *_, record in records_in(line, number, damage)]
+        if number >= _HEAD_LINES or offset > _HEAD_BYTES:
+            break
+        is_time_to_look = number >= 4 and number.bit_count() == 1
+        if (
+            is_time_to_look
+            and (name := detect_format(head))
+            and reader_of(name).glance(head, [], path).first_prompt
+        ):
+            break
+    return head
 
 
 def _unreadable(path: Path, cause: str) -> Summary:
@@ -173,6 +187,6 @@ def _tail(file: IO[bytes], start: int, damage: list[Damage]) -> list[Json]:
     """The records of the lines that begin at `start` or later."""
     file.seek(start - 1)
     rest, newline, lines = file.read(_TAIL_BYTES + 1).partition(b"\n")
-    if not newline and not rest.rstrip().endswith(b"}"):
+    if rest.strip() and not newline and not rest.rstrip().endswith(b"}"):
         damage.append(Damage(None, "the file ends in the middle of a record"))
     return [record for _, record in read_records(BytesIO(lines), damage)]

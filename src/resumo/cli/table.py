@@ -14,7 +14,9 @@ from resumo.cli.output import say_json, warn
 from resumo.session.session import Agent
 from resumo.terminal_text import one_line
 
-_SHORT_ID = 8
+_SHORT_ID = 13
+"""Many ids start with the time. This much of one has the millisecond."""
+_PROJECT_WIDTH = 32
 _BOLD, _DIM, _MATCH = "1", "2", "1;33"
 
 
@@ -49,7 +51,9 @@ def _print_table(listings: list[Listing], terms: Sequence[Term], *, with_project
         "AGENT": [str(listing.agent) for listing in listings],
     }
     if with_project:
-        columns["PROJECT"] = [labels.clip_start(labels.directory(item), width // 5) for item in listings]
+        columns["PROJECT"] = [
+            labels.clip_start(labels.directory(item), min(_PROJECT_WIDTH, width // 6)) for item in listings
+        ]
     aligned = []
     for name, cells in columns.items():
         wide = max(map(labels.width_of, [name, *cells]))
@@ -67,7 +71,7 @@ def _print_table(listings: list[Listing], terms: Sequence[Term], *, with_project
 
 
 def _short_ids(listings: list[Listing]) -> list[str]:
-    """Enough of each id to tell it from the others. Many ids start with the time, and so start alike."""
+    """Enough of each id to tell it from the others."""
     ids = [one_line(listing.id) for listing in listings]
     distinct = {one.lower() for one in ids}
     length = _SHORT_ID

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
-from prompt_toolkit.application import Application
+from prompt_toolkit.application import Application, get_app_session
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition, FilterOrBool, has_focus
@@ -117,7 +117,7 @@ class Picker:
         below = HSplit([rows, rule(), preview])
 
         def body() -> VSplit | HSplit | Window:
-            size = self._app.output.get_size()
+            size = get_app_session().output.get_size()
             if size.columns >= _COLUMNS_FOR_SIDE_PREVIEW:
                 return beside
             return below if size.rows >= _ROWS_FOR_PREVIEW else rows

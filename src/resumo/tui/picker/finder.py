@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from itertools import islice
 
 from resumo.catalog.listing import Listing, Scope
 from resumo.catalog.project import Project
@@ -11,6 +10,7 @@ from resumo.catalog.search import Hit, Search, ranked
 from resumo.tui.picker.rows import Row, nested
 from resumo.tui.picker.worker import Job
 
+_FIRST_ROWS_SECONDS = 0.015
 _REPORT_SECONDS = 0.1
 
 
@@ -36,8 +36,15 @@ class Finder:
         return share_indexed(self.scope(all_projects).files)
 
     def first_rows(self, all_projects: bool, count: int) -> list[Row]:
-        """Enough for the first frame, from the newest files alone."""
-        return nested(islice(self.scope(all_projects).listings(hasty=True), count))
+        """For the first frame: up to `count` of the newest, and at least one if there is any."""
+        scope, listings = self.scope(all_projects), []
+        deadline = time.monotonic() + _FIRST_ROWS_SECONDS
+        for file in scope.files:
+            if listing := scope.listing(file, hasty=True):
+                listings.append(listing)
+            if len(listings) == count or (listings and time.monotonic() > deadline):
+                break
+        return nested(listings)
 
     def find(
         self, job: Job, all_projects: bool, terms: list[Term], report: Callable[[list[Row], bool], None]

@@ -12,7 +12,7 @@ from resumo.catalog.passages import Place, passages_in
 from resumo.catalog.summary import open_unpacked, summarize
 from resumo.errors import NotASession
 from resumo.formats.detect import Format
-from resumo.terminal_text import one_line
+from resumo.terminal_text import inert
 
 _TAIL_BYTES = (1 << 17, 1 << 21)
 _PROMPTS = 8
@@ -47,8 +47,14 @@ def _last_turns(file: IO[bytes], format: Format, size: int) -> list[Turn]:
     for line in BytesIO(file.read(size)):
         for place, text in passages_in(line, format):
             if place is Place.PROMPT:
-                prompt = one_line(text, _CHARACTERS)
+                prompt = _compact(text)
                 turns += [Turn(prompt)] if turns[-1] != Turn(prompt) else []
             elif place is Place.REPLY:
-                turns[-1].reply = one_line(text, _CHARACTERS) or turns[-1].reply
+                turns[-1].reply = _compact(text) or turns[-1].reply
     return [turn for turn in turns if turn != Turn()]
+
+
+def _compact(text: str) -> str:
+    """The start of the text, without blank lines and code fences."""
+    lines = (" ".join(line.split()) for line in inert(text[:_CHARACTERS]).split("\n"))
+    return "\n".join(line for line in lines if line and not line.startswith("```"))

@@ -30,7 +30,7 @@ def draw_preview(state: State, width: int, height: int) -> list[Line]:
 
 def _facts(state: State, listing: Listing, preview: Preview, width: int) -> list[Line]:
     when = listing.modified.astimezone().strftime("%Y-%m-%d %H:%M")
-    lines = _paragraph(f"{when} · {one_line(listing.id)}", " ", "class:faint", width, 1)
+    lines: list[Line] = [[("class:faint", labels.clip(f" {when}  {one_line(listing.id)}", width))]]
     if listing.cwd and not state.project.owns(listing.cwd):
         note = " (gone)" if preview.directory_is_gone else ""
         where = labels.clip_start(labels.directory(listing), width - 2 - len(note))
@@ -65,7 +65,9 @@ def _paragraph(
 def _wrapped(text: str, width: int, most: int) -> list[str]:
     if most < 1:
         return []
-    lines: list[str] = wrap(text[: width * (most + 1)], width)
-    if len(lines) > most:
-        lines[most - 1 :] = [labels.clip(" ".join(lines[most - 1 :]), width)]
+    lines: list[str] = []
+    for line in text.split("\n"):
+        lines += wrap(line[: width * (most + 1)], width)
+        if len(lines) > most:
+            return [*lines[: most - 1], labels.clip(f"{lines[most - 1]} …", width)]
     return lines

@@ -1,0 +1,151 @@
+import json
+import random
+import re
+import shutil
+
+import pytest
+
+from resumo.catalog.index import look_up
+from resumo.catalog.listing import Scope
+from resumo.catalog.project import Project
+from resumo.catalog.query import highlighted, parse_query
+from resumo.catalog.search import Search, ranked, search_sessions
+from resumo.formats.opening import open_file
+from resumo.session.messages import text_of
+from support.command import resumo
+from support.needs import samples
+from support.sessions import Script, call, chat
+from support.stores import aged, write_records
+
+
+def found(query):
+    """The ids of the sessions that match, which must be the same with the index and without."""
+    listings = search_sessions(query, Project.at(), all_projects=True)
+    scope = Scope(Project.at(), all_projects=True)
+    assert look_up(scope.files, [])[0] == {file.path for file in scope.files}
+    if terms := parse_query(query):
+        scanned = ranked(Search(scope, terms).hits(use_index=False, early=True))
+        assert [hit.listing.path for hit in scanned] == [listing.path for listing in listings], query
+    return [listing.id for listing in listings]
+
+
+@pytest.mark.parametrize(
+    ("text", "matching", "others"),
+    [
+        ("The Login redirect", ["login", "LOG", "redirect the", '"login redirect"'], ["ogin", "login other"]),
+        ("one two\nthree", ['"two three"', '"one tw', "“one two”"], ['"one three"', '"two one"', '"one tw"']),
+        ("parse_config_file()", ["parse_config", "config", "file()"], ["parse_file", "parse-config"]),
+        ("getHTTPResponse readFile", ["gethttp", "HTTPResp", "readfile", "file"], ["ile", "response"]),
+        ("see src/auth/token.py:12", ["src/auth", "token.py", "auth/token.py:12"], ["src/token.py"]),
+        ("Café in São Paulo", ["cafe", "CAFÉ", "cafe\u0301", "sao"], ["afe", "cafes"]),
+        ("cafe\u0301s Straße Łódź", ["cafés", "strasse", "lodz"], ["odz"]),
+        ("Привет, МИР", ["привет", "мир", "ПРИВ"], ["привед"]),
+        (
+            "修复登录页面的重定向bug",
+            ["登录", "页", "登录页面的重定向", "bug", "向bug"],
+            ["登页", "登录页面重定向"],
+        ),
+        ("แก้ไขหน้าเข้าสู่ระบบ", ["ระบบ", "เข้าสู่"], ["เขาสู"]),
+        ("यह किताब है", ["किताब", "कि"], ["कताब", "कातिब"]),
+        ("a -> b in C++ 🎉 don’t", ["->", "c++", "🎉", "don't"], ["=>", "c#", "🎈"]),
+        ("\x1b[31mfai\x1b[0mled half \ud83d", ["failed", "half"], ["31m"]),
+        ("x" * 40 + "y", ["x" * 40 + "y", "x" * 33], ["x" * 40 + "z"]),
+    ],
+)
+@pytest.mark.parametrize("escaped", [False, True])
+def test_what_a_query_matches(text, matching, others, escaped, store):
+    script = chat("0", text, id="it")
+    path = script.save(store)
+    if escaped:
+        write_records(path, script.header, *script.entries)
+    assert [query for query in matching if found(query) != ["it"]] == []
+    assert [query for query in others if found(query)] == []
+
+
+def test_all_that_was_said_and_done_is_searched_but_not_the_bookkeeping(store):
+    script = Script(id="it", title="titleword")
+    script.user("promptword", {"type": "image", "data": "imagedata", "mimeType": "image/png"})
+    thinking = {"type": "thinking", "thinking": "thoughtword", "thinkingSignature": "signaturedata"}
+    script.assistant(thinking, "replyword", call("c1", "edit", edits=[{"path": "src/pathword.py"}]))
+    script.result("c1", "edit", "outputword")
+    script.message("bashExecution", command="commandword", output="shellword")
+    script.add("compaction", summary="summaryword", firstKeptEntryId="e1", tokensBefore=1)
+    script.save(store)
+    kinds = ["title", "prompt", "thought", "reply", "path", "output", "command", "shell", "summary"]
+    assert [kind for kind in kinds if found(f"{kind}word") != ["it"]] == []
+    assert found(" ".join(f"{kind}word" for kind in kinds)) == ["it"]
+    assert [word for word in ("imagedata", "signaturedata", "parentId", "assistant") if found(word)] == []
+
+
+def test_ranking_weighs_where_the_match_is_and_how_recent(store):
+    output = chat("go", id="output")
+    output.result("c1", "bash", "needle")
+    aged(output.save(store), 0)
+    aged(chat("go", "needle", id="new reply").save(store), 0)
+    aged(chat("go", "needle", id="old reply").save(store), 30)
+    aged(chat("needle", id="old prompt").save(store), 200)
+    aged(chat("go", id="title", title="Needle").save(store), 200)
+    assert found("needle") == ["title", "new reply", "old prompt", "output", "old reply"]
+
+
+def test_titles_tolerate_typos_unless_the_word_was_really_said(store):
+    chat("go", "the migration", id="titled", title="Refactor the authentication").save(store)
+    assert found("refcator") == found("autentcation") == found("the refactr") == ["titled"]
+    assert found("migartion") == found('"refactr"') == found("refactr other") == []
+    chat("a refactr, sic", id="sic").save(store)
+    assert found("refactr") == ["sic"]
+
+
+def test_the_snippet_is_one_inert_line_around_the_match(store):
+    chat("go", "é " * 5000 + "before\nthe \x1b[2JNeedle\x07 after " + "filler " * 5000).save(store)
+    [item] = json.loads(resumo("search", "needle", "--json").stdout)
+    assert re.fullmatch("…[é ]+ before the Needle after [filer ]+…", item["snippet"])
+    assert "before the Needle after" in resumo("search", "needle").stdout
+
+
+def test_highlights_land_on_the_text_as_it_was_written():
+    pieces = highlighted("Größe 漢字 cafe\u0301 x", parse_query("grosse 字 cafe"))
+    assert [text for text, matches in pieces if matches] == ["Größe", "字", "cafe\u0301"]
+
+
+def test_other_projects_are_searched_only_when_asked(store):
+    chat("needle", cwd="/elsewhere").save(store)
+    assert resumo("search", "needle").stdout == ""
+    assert "/elsewhere" in resumo("search", "needle", "--all").stdout
+    assert resumo("search", "needle", "--all", "--agent", "pi").stdout == ""
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_text_is_a_query_and_the_index_never_changes_its_answer(seed, store):
+    rng = random.Random(seed)
+    pieces = [
+        *"abAB1 \n\t\"'\\*^-_/.:()%\0éÉßİς漢字ิ→🎉™ﬁ\u0301\ud83d\x1b",
+        "AND",
+        "NOT",
+        "NEAR(",
+        "\x1b[1m",
+        " ",
+    ]
+
+    def babble(longest):
+        return "".join(rng.choices(pieces, k=rng.randint(1, longest)))
+
+    texts = [[babble(30) for _ in range(4)] for _ in range(12)]
+    for said in texts:
+        chat(*said).save(store)
+    answers = []
+    for _ in range(60):
+        source = rng.choice(rng.choice(texts))
+        start = rng.randrange(len(source))
+        answers += [found(babble(3)), found(source[start : start + rng.randint(1, 6)])]
+    assert sum(0 < len(answer) < len(texts) for answer in answers) > 40
+
+
+@pytest.mark.parametrize("sample", samples())
+def test_a_real_session_is_found_by_a_word_from_its_middle(sample, store):
+    store.mkdir(parents=True)
+    shutil.copy(sample, store)
+    session = open_file(sample)
+    said = (session.message(node) for node in session.tree.nodes if node.role in ("user", "assistant"))
+    words = re.findall(r"(?<!\S)[a-z]{2,}(?!\S)", " ".join(map(text_of, said)))
+    assert found(words[len(words) // 2]) == [session.id]
