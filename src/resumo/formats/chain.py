@@ -10,6 +10,7 @@ from resumo.formats.glance import Glance
 from resumo.session.clock import to_iso
 from resumo.session.header import VERSION, with_title
 from resumo.session.jsonl import Damage, Json
+from resumo.session.messages import model_change
 from resumo.session.reading import session_from
 from resumo.session.session import Agent, Session
 
@@ -67,9 +68,7 @@ class Chain:
     def use_model(self, provider: str, model: str) -> Iterator[Json]:
         if model and (provider, model) != self.tip.model:
             self.tip = structs.replace(self.tip, model=(provider, model))
-            yield self.add(
-                "model_change", {"model": f"{provider}/{model}", "provider": provider, "modelId": model}
-            )
+            yield self.add("model_change", model_change(provider, model))
 
     def use_thinking_level(self, level: str) -> Iterator[Json]:
         if level != self.tip.thinking_level:

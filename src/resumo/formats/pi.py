@@ -12,14 +12,14 @@ from resumo.session.clock import to_iso
 from resumo.session.header import VERSION, session_stem
 from resumo.session.jsonl import Damage, Json, read_records
 from resumo.session.messages import message_of
-from resumo.session.reading import is_header, read_session, session_from
+from resumo.session.reading import is_header, read_session, session_from, with_slot
 from resumo.session.session import RENAMES, Agent, Session, name_in
 from resumo.session.values import as_number, as_object, as_text
 
 
 def read(file: IO[bytes], path: Path) -> Session:
     head = [record for _, record in islice(read_records(file, []), 3)]
-    header = next(filter(is_header, head), None)
+    header = _header_in(head)
     version = VERSION if header is None else as_number(header.get("version")) or 1
     if version > VERSION:
         raise NotASession(
@@ -47,10 +47,9 @@ def messages_in(record: Json) -> list[Json]:
 
 def glance(head: list[Json], tail: list[Json], path: Path) -> Glance:
     """From the first and the last records of a file, which may overlap."""
-    header = next(filter(is_header, head), None) or _stand_in_header(path)
-    slots = [as_text(record.get("title")) for record in head[:1] if record.get("type") == "title"]
+    header = _header_in(head) or _stand_in_header(path)
     renames = [record for record in head + tail if record.get("type") in RENAMES]
-    title = name_in(renames[-1]) if renames else "".join(slots) or as_text(header.get("title"))
+    title = name_in(renames[-1]) if renames else as_text(header.get("title"))
     return Glance(
         id=header["id"],
         cwd=as_text(header.get("cwd")),
@@ -73,6 +72,11 @@ def agent_of(head: list[Json]) -> Agent:
             case {"type": "model_change", "model": _} if "modelId" not in record:
                 return "omp"
     return "pi"
+
+
+def _header_in(head: list[Json]) -> Json | None:
+    header = next(filter(is_header, head), None)
+    return header and with_slot(header, head[0])
 
 
 def _stand_in_header(path: Path) -> Json:

@@ -83,8 +83,12 @@ def ancestry(node: Node | None) -> Iterator[Node]:
 
 def recorded_model(session: Session) -> str | None:
     """The model last chosen or heard from on the active branch. In oh-my-pi a choice outranks a reply."""
+    return model_at(session, session.tree.leaf, choice_wins=session.agent == "omp")
+
+
+def model_at(session: Session, leaf: Node | None, *, choice_wins: bool) -> str | None:
     replied: str | None = None
-    for node in ancestry(session.tree.leaf):
+    for node in ancestry(leaf):
         if node.type == "model_change":
             change = session.entry(node)
             name = as_text(change.get("model")) or _model_name(change, "modelId")
@@ -92,7 +96,7 @@ def recorded_model(session: Session) -> str | None:
                 return name
         elif node.role == "assistant" and not replied:
             replied = _model_name(session.message(node), "model")
-            if replied and session.agent != "omp":
+            if replied and not choice_wins:
                 break
     return replied
 

@@ -8,12 +8,17 @@ from msgspec import Struct
 from resumo.errors import describe
 from resumo.files import make_private_folder, private_opener, regular_files, whole_file
 from resumo.session.blobs import blob_folder_near
+from resumo.session.context import model_at
 from resumo.session.header import file_name, new_header, with_title
 from resumo.session.jsonl import Json, encode
+from resumo.session.messages import model_change
 from resumo.session.reading import open_for_reading, read_session
 from resumo.session.session import RENAMES, Session
 from resumo.session.tree import Node, path_to
 from resumo.session.values import as_text
+
+_Updates = list[tuple[str, Json]]
+"""The type and fields of entries to add at the end of a fork."""
 
 
 class Fork(Struct, frozen=True):
@@ -29,7 +34,13 @@ def write_fork(session: Session, folder: Path, *, cwd: str | None = None, at: No
     path = folder / file_name(header)
     with whole_file(path) as file:
         file.write(encode(header) + b"\n")
-        file.writelines(_branch(session, at) if at else _everything(session, path))
+        if at:
+            file.writelines(session.line(node) + b"\n" for node in path_to(at))
+        else:
+            file.writelines(_everything(session, path))
+        if last := at or session.tree.leaf:
+            updates = (_later_names(session, at) if at else []) + _pinned_model(session, last)
+            file.writelines(_chained(session, last.id, updates))
     return Fork(path, _copy_artifacts(session, path.with_suffix("")))
 
 
@@ -54,22 +65,32 @@ def _everything(session: Session, destination: Path) -> Iterator[bytes]:
     yield from (line + b"\n" for line in session.unsaved.values())
 
 
-def _branch(session: Session, last: Node) -> Iterator[bytes]:
-    """The branch's own lines, then entries that bring its labels and title up to date."""
+def _later_names(session: Session, last: Node) -> _Updates:
+    """What brings the labels and the title of a branch up to date."""
     branch = path_to(last)
-    yield from (session.line(node) + b"\n" for node in branch)
-
     labels = session.labels()
     entries = session.entries(node for node in branch if node.type == "label")
     copied = {as_text(entry.get("targetId")): as_text(entry.get("label")) for entry in entries}
-    updates: list[tuple[str, Json]] = [
+    updates: _Updates = [
         ("label", {"targetId": node.id, "label": labels.get(node.id, "")})
         for node in branch
         if labels.get(node.id, "") != copied.get(node.id, "")
     ]
     if (title := session.title) or any(node.type in RENAMES for node in branch):
         updates.append(("session_info", {"name": title or ""}))
-    parent_id = last.id
+    return updates
+
+
+def _pinned_model(session: Session, last: Node) -> _Updates:
+    """A fork is no longer oh-my-pi's, so a reply from a fallback model would outrank the user's choice."""
+    chosen = model_at(session, last, choice_wins=True) if session.agent == "omp" else None
+    if not chosen or chosen == model_at(session, last, choice_wins=False):
+        return []
+    provider, _, model = chosen.partition("/")
+    return [("model_change", model_change(provider, model))]
+
+
+def _chained(session: Session, parent_id: str, updates: _Updates) -> Iterator[bytes]:
     for kind, fields in updates:
         entry = session.new_entry(kind, parent_id, fields)
         parent_id = entry["id"]

@@ -16,6 +16,8 @@ MAX_LINE_BYTES = 256 << 20
 MAX_NESTING = 200
 """Far below where the parser gives up, so that code which recurses into a record has room to."""
 
+_LONG_LINE = 4 << 20
+
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode
 
@@ -75,17 +77,28 @@ def read_lines(file: IO[bytes], damage: list[Damage]) -> Iterator[tuple[int, int
     """Yield number, offset and bytes of each line from the file's position on. Overlong ones are skipped."""
     readline = file.readline
     number, offset = 0, file.tell()
-    while line := readline(MAX_LINE_BYTES):
+    while line := readline(_LONG_LINE):
         number += 1
         size = len(line)
-        if size == MAX_LINE_BYTES and not line.endswith(b"\n"):
-            damage.append(Damage(number, f"longer than {MAX_LINE_BYTES >> 20} MB, skipped"))
-            while (line := readline(1 << 20)) and not line.endswith(b"\n"):
-                pass
-            offset = file.tell()
-            continue
+        if size == _LONG_LINE and not line.endswith(b"\n"):  # measured before it is held in memory
+            size += _rest_of_line(file)
+            if size > MAX_LINE_BYTES:
+                damage.append(Damage(number, f"longer than {MAX_LINE_BYTES >> 20} MB, skipped"))
+                offset += size
+                continue
+            file.seek(offset)
+            line = file.read(size)
         yield number, offset, line
         offset += size
+
+
+def _rest_of_line(file: IO[bytes]) -> int:
+    size = 0
+    while piece := file.readline(1 << 20):
+        size += len(piece)
+        if piece.endswith(b"\n"):
+            break
+    return size
 
 
 def read_records(file: IO[bytes], damage: list[Damage]) -> Iterator[tuple[int, Json]]:

@@ -21,6 +21,11 @@ def tool_result(
     return {**result, "content": content, **extras, "isError": is_error, "timestamp": now_ms()}
 
 
+def model_change(provider: str, model: str) -> Json:
+    """The entry's fields in both spellings: xcsh and oh-my-pi read the first, pi the other two."""
+    return {"model": f"{provider}/{model}", "provider": provider, "modelId": model}
+
+
 def blocks(message: Json) -> list[Json]:
     """A message's content as a list of blocks, also when it is stored as a string or is missing."""
     content = message.get("content")

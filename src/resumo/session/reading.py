@@ -21,23 +21,28 @@ def is_header(record: Json) -> bool:
     return record.get("type") == "session" and isinstance(record.get("id"), str)
 
 
+def with_slot(header: Json, first: Json) -> Json:
+    """oh-my-pi's files open with a slot that holds the title, and that overrides the header's."""
+    title = as_text(first.get("title")) if first.get("type") == "title" else ""
+    return {**header, "title": title} if title else header
+
+
 def read_session(file: IO[bytes], path: Path | None = None) -> Session:
     """Index a file of version 3 lines. The session keeps its own handle, so `file` may be closed."""
     file.seek(0)
     damage: list[Damage] = []
     lines = read_lines(file, damage)
-    slot_title = ""
+    slot: Json = {}
     for number, offset, line in lines:
         for start, size, record in records_in(line, number, damage):
-            if record.get("type") == "title":  # oh-my-pi's title slot, which overrides the header
-                slot_title = as_text(record.get("title"))
+            if record.get("type") == "title":
+                slot = record
             elif is_header(record):
-                header = {**record, "title": slot_title} if slot_title else record
                 whole = not damage  # xcsh erases a file that does not start with its header
                 body = offset + start + size
                 rest = [(number, body, line[start + size :])] if line[start + size :].strip() else []
                 tree = build_tree(chain(rest, lines), damage)
-                session = Session(header, tree, Source(file, body, file.tell()))
+                session = Session(with_slot(record, slot), tree, Source(file, body, file.tell()))
                 session.damage = sorted(damage, key=lambda found: found.line or 0)
                 session.path, session.appendable = path, whole and path is not None
                 return session

@@ -22,6 +22,7 @@ RENAMES = ("session_info", "title_change")
 """The types of entry that give a session a name: pi's and oh-my-pi's."""
 
 _MAX_WARNINGS = 20
+_REWRITTEN = "Another program rewrote the session file while it was open. Open it again."
 
 
 def name_in(rename: Json) -> str:
@@ -35,6 +36,8 @@ class Source:
         self.descriptor = os.dup(file.fileno())
         weakref.finalize(self, os.close, self.descriptor)
         self.start, self.end = start, end
+        self._seal_start = max(end - 256, start)
+        self._seal = self.read(self._seal_start, end - self._seal_start)
 
     def __copy__(self) -> "Source":
         with open(self.descriptor, "rb", buffering=0, closefd=False) as file:
@@ -44,11 +47,17 @@ class Source:
         """Safe to call from several threads."""
         data = os.pread(self.descriptor, size, start)
         if len(data) < size:
-            raise ResumoError("Another program cut the session file short while it was open. Open it again.")
+            raise ResumoError(_REWRITTEN)
         return data
+
+    def verify(self) -> None:
+        """Raise if the bytes have moved, as they do when a program rewrites the file in place."""
+        if self.read(self._seal_start, len(self._seal)) != self._seal:
+            raise ResumoError(_REWRITTEN)
 
     def blocks(self) -> Iterator[bytes]:
         """The entries' bytes exactly as they are, damage included."""
+        self.verify()
         for start in range(self.start, self.end, 1 << 20):
             yield self.read(start, min(1 << 20, self.end - start))
 
@@ -120,6 +129,8 @@ class Session:
         if self.source is None or node in self.unsaved:
             return self.unsaved[node]
         line = self.source.read(node.start, node.size).strip()
+        if not (line.startswith(b"{") and line.endswith(b"}")):
+            self.source.verify()
         if self.blob_folders:
             line = inline_blobs(line, self.blob_folders)
         if node in self.tree.bridged:
