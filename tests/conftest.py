@@ -6,7 +6,7 @@ import pytest
 
 from support import REAL_ENVIRONMENT
 
-_KEPT = ("PATH", "CI", "LD_LIBRARY_PATH", "PYTHONDONTWRITEBYTECODE", "PYTEST_CURRENT_TEST")
+_KEPT = ("PATH", "CI", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST")
 
 
 @pytest.fixture(autouse=True)
@@ -50,6 +50,11 @@ def configure(agent_dir):
         (agent_dir / "resumo" / "config.toml").write_text(text)
 
     return write
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
 
 
 @pytest.hookimpl(wrapper=True)

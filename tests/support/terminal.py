@@ -1,5 +1,6 @@
 """A program in a real pseudo-terminal, with its screen emulated."""
 
+import copy
 import fcntl
 import os
 import pty
@@ -23,12 +24,28 @@ def control(letter):
     return chr(ord(letter.upper()) - 64)
 
 
+class _Screen(pyte.HistoryScreen):
+    """pyte has no alternate screen."""
+
+    def set_mode(self, *modes, **options):
+        if 1049 in modes:
+            self.main = copy.deepcopy(dict(self.buffer)), self.cursor.x, self.cursor.y
+        super().set_mode(*modes, **options)
+
+    def reset_mode(self, *modes, **options):
+        if 1049 in modes:
+            lines, self.cursor.x, self.cursor.y = self.main
+            self.buffer.clear()
+            self.buffer.update(lines)
+        super().reset_mode(*modes, **options)
+
+
 class Terminal:
     """One terminal, in which programs run one after another. Use it in a `with` block."""
 
     def __init__(self, columns=120, rows=40):
         self.ours, self.theirs = pty.openpty()
-        self.screen = pyte.HistoryScreen(columns, rows, history=20_000)
+        self.screen = _Screen(columns, rows, history=20_000)
         self.screen.write_process_input = self.type
         self.stream = pyte.ByteStream(self.screen)
         self.raw = b""

@@ -10,6 +10,7 @@ import time
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 from pathlib import Path
+from typing import IO, cast
 
 from resumo.agent.artifacts import BoundedOutput
 from resumo.agent.events import ToolOutput
@@ -19,6 +20,8 @@ MAX_COMMAND_OUTPUT_BYTES = 1 << 30
 _POLL_SECONDS = 0.02
 _DRAIN_SECONDS = 0.2
 """How long to keep reading after the shell has ended, when something it started still holds the pipe."""
+_GUARDED = 'exec 3<&0 </dev/null; ( (read _ <&3 || kill -KILL 0) &>/dev/null & ); exec bash -c "$1" 3<&-'
+"""Leaves a process in the group that kills it if our pipe ends without a line, as it does when resumo is killed."""
 
 
 class Command:
@@ -31,14 +34,13 @@ class Command:
     async def run(self) -> AsyncGenerator[ToolOutput, None]:
         """Yields the output as it comes. Closing the generator kills the whole process group."""
         process = subprocess.Popen(
-            ["bash", "-c", self._command],
+            ["bash", "-c", _GUARDED, "bash", self._command],
             cwd=self._cwd,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
-        guard = _guard(process.pid)
         reader = asyncio.StreamReader(limit=1 << 20)
         transport = None
         try:
@@ -66,7 +68,8 @@ class Command:
                 process.wait()
             else:
                 self.exit_code = process.returncode if process.returncode >= 0 else 128 - process.returncode
-            guard.communicate(b"\n")
+            with suppress(BrokenPipeError), cast(IO[bytes], process.stdin) as guard:
+                guard.write(b"\n")
             if transport:
                 transport.close()
 
@@ -76,15 +79,6 @@ class Command:
         elif self._output.size > MAX_COMMAND_OUTPUT_BYTES:
             self.stopped = f"Command stopped after {MAX_COMMAND_OUTPUT_BYTES >> 30} GB of output"
         return bool(self.stopped)
-
-
-def _guard(group: int) -> "subprocess.Popen[bytes]":
-    """A process that kills the group if its input ends without a line, as it does when resumo is killed."""
-    script = f"read _ || kill -KILL -- -{group}"
-    quiet = subprocess.DEVNULL
-    return subprocess.Popen(
-        ["bash", "-c", script], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
-    )
 
 
 async def _next(reader: asyncio.StreamReader) -> bytes:

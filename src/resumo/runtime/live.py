@@ -16,6 +16,7 @@ from resumo.agent.summaries import summarise_branch
 from resumo.api import Folder, Ref, open_session
 from resumo.catalog.breadcrumbs import Breadcrumb, leave_breadcrumb
 from resumo.catalog.project import Project
+from resumo.catalog.rename import set_title
 from resumo.errors import ResumoError
 from resumo.runtime.extensions import (
     Command,
@@ -131,6 +132,9 @@ class LiveSession:
         self.agent.model = self.models.make(model) if model else self.agent.model
         self.agent.thinking = thinking or self.agent.thinking
         record_choices(self.agent)
+
+    def rename(self, title: str) -> None:
+        set_title(self.agent.writer, title)
 
     async def new(self) -> bool:
         """Start a blank session. False if a hook cancels."""

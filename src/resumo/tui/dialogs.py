@@ -28,8 +28,11 @@ class Dialog(Generic[T]):
         if not self.answer.done():
             self.answer.set_result(answer)
 
-    def body(self, typed: str, width: int, height: int) -> str:
+    def body(self, width: int, height: int) -> str:
         return ""
+
+    def on_typed(self, typed: str) -> None:
+        """The line has changed."""
 
     def submit(self, typed: str) -> bool:
         """Enter was pressed. False if what was typed is no answer."""
@@ -73,7 +76,7 @@ class Menu(Dialog[T]):
     def __init__(self, title: str, options: Sequence[Option[T]], selected: int = 0) -> None:
         super().__init__("Search: ")
         self._title, self._options, self._shown = title, options, list(options)
-        self._typed, self._selected = "", selected
+        self._selected = selected
         for key, step in {"up": -1, "down": 1, "pageup": -_MENU_ROWS, "pagedown": _MENU_ROWS}.items():
             self.keys.add(key)(partial(self._move, step))
 
@@ -81,8 +84,7 @@ class Menu(Dialog[T]):
     def selection(self) -> T | None:
         return self._shown[self._selected].value if self._shown else None
 
-    def body(self, typed: str, width: int, height: int) -> str:
-        self._filter(typed)
+    def body(self, width: int, height: int) -> str:
         rows = max(min(_MENU_ROWS, height - 6), 1)
         first = max(min(self._selected - rows // 2, len(self._shown) - rows), 0)
         count = f"{self._selected + 1} of {len(self._shown)}" if self._shown else "no match"
@@ -97,17 +99,17 @@ class Menu(Dialog[T]):
         return "\n".join(lines)
 
     def submit(self, typed: str) -> bool:
-        self._filter(typed)
         if self._shown:
             self.close(self.selection)
         return True
 
-    def _filter(self, typed: str) -> None:
-        if typed != self._typed:
-            words = typed.casefold().split()
-            texts = ((option, option.label.casefold()) for option in self._options)
-            self._shown = [option for option, text in texts if all(word in text for word in words)]
-            self._typed, self._selected = typed, 0
+    def on_typed(self, typed: str) -> None:
+        words = typed.casefold().split()
+        texts = ((option, option.label.casefold()) for option in self._options)
+        self._shown, self._selected = (
+            [option for option, text in texts if all(word in text for word in words)],
+            0,
+        )
 
     def _move(self, step: int, _: object) -> None:
         self._selected = max(min(self._selected + step, len(self._shown) - 1), 0)

@@ -1,6 +1,5 @@
 """Markdown for the terminal, drawn by rich."""
 
-import re
 from functools import cache
 from typing import ClassVar
 
@@ -12,6 +11,7 @@ from rich.theme import Theme
 
 from resumo.terminal_text import inert, inert_but_coloured
 
+_RESET = "\x1b[0m"
 _THEME = {
     "markdown.code": "cyan",
     "markdown.h1": "bold underline",
@@ -61,7 +61,12 @@ def render_markdown(text: str, width: int) -> str:
     console = Console(width=width, force_terminal=True, color_system="standard", theme=Theme(_THEME))
     with console.capture() as capture:
         console.print(_Reply(inert(text)), crop=False)
-    # Without the padding, lines reflow when the terminal is resized.
-    return re.sub(r" +((?:\x1b\[0m)*)$", r"\1", inert_but_coloured(capture.get()), flags=re.MULTILINE).strip(
-        "\n"
-    )
+    return "\n".join(map(_unpadded, inert_but_coloured(capture.get()).split("\n"))).strip("\n")
+
+
+def _unpadded(line: str) -> str:
+    """Without the spaces that rich fills a line with, it reflows when the terminal is resized."""
+    if not inert(line).strip():
+        return ""
+    kept = line.removesuffix(_RESET).rstrip(" ")
+    return kept + _RESET * line.endswith(_RESET)

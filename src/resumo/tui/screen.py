@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from prompt_toolkit.application import Application
 from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import ANSI
 from prompt_toolkit.key_binding import DynamicKeyBindings, KeyBindings
@@ -44,9 +45,12 @@ class Screen:
         self.keys = KeyBindings()
         self.draw_above: Callable[[], str] = str
         self.draw_below: Callable[[], str] = str
-        self._answer = Buffer(multiline=False, accept_handler=self._submit_answer)
+        self._answer = Buffer(
+            multiline=False, accept_handler=self._submit_answer, on_text_changed=self._on_typed
+        )
         self._one_dialog = asyncio.Lock()
         self._unprinted: list[str] = []
+        self._last_printed = ""
         output = create_output()
         output.enable_cpr = False  # type: ignore[attr-defined]  # else the layout grows to fill the terminal
         self.application: Application[None] = Application(
@@ -72,6 +76,7 @@ class Screen:
     def print(self, text: str, *, joined: bool = False) -> None:
         """Add drawn text to the scrollback, after a blank line unless it is `joined` to the last."""
         if text:
+            self._last_printed = text
             self._unprinted.append(f"{text}\n" if joined else f"\n{text}\n")
             self.refresh()
 
@@ -91,8 +96,8 @@ class Screen:
 
     async def ask(self, dialog: Dialog[T]) -> T | None:
         async with self._one_dialog:
-            self.dialog, self._answer.text = dialog, dialog.text
-            self._answer.cursor_position = len(dialog.text)
+            self._answer.reset(Document(dialog.text))
+            self.dialog = dialog
             self.application.layout.focus(self._answer)
             self.refresh()
             try:
@@ -109,10 +114,16 @@ class Screen:
         return await self.ask(Question(question, ["yes", "no"])) == "yes"
 
     async def approve(self, permission: Permission) -> Decision:
-        subject = spelled_out(permission.subject).replace("\n", "\n    ")
-        self.print(f"  {paint(f'Wants to {permission.action}:', 'yellow')}\n    {subject}", joined=True)
-        question = Question("Allow? yes, always in this run, or no", ["yes", "always", "no"])
+        subject = spelled_out(permission.subject)
+        if not self._last_printed.endswith(f" {subject}"):  # the line of the call has shown all of it, or not
+            self.print(paint("    " + subject.replace("\n", "\n    "), "yellow"), joined=True)
+        choices = "Yes, always in this run, or no"
+        question = Question(f"Let the agent {permission.action}? {choices}", ["yes", "always", "no"])
         return _DECISIONS.get(await self.ask(question), "no")
+
+    def _on_typed(self, answer: Buffer) -> None:
+        if self.dialog:
+            self.dialog.on_typed(answer.text)
 
     def _submit_answer(self, answer: Buffer) -> bool:
         if self.dialog and not self.dialog.submit(answer.text):
@@ -131,7 +142,7 @@ class Screen:
             )
 
         def dialog_body() -> str:
-            return self.dialog.body(self._answer.text, self.width, self.height) if self.dialog else ""
+            return self.dialog.body(self.width, self.height) if self.dialog else ""
 
         asking = Condition(lambda: self.dialog is not None)
         editor = Window(

@@ -47,6 +47,7 @@ class Status:
         lines = draw_todos(self._todos, width - 1)
         if len(lines) > _TODO_ROWS:
             lines[_TODO_ROWS - 1 :] = [paint(f"… {len(lines) - _TODO_ROWS + 1} more", "dim")]
+        lines += [""] if lines else []
         queues = self._agent.queues
         for kind, queue in (
             ("Steering", queues.steering),

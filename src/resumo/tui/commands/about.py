@@ -1,6 +1,5 @@
 """`/name`, `/session`, `/help` and `/quit`."""
 
-from resumo.catalog.rename import set_title
 from resumo.session.facts import facts
 from resumo.terminal_text import inert
 from resumo.tui.app import App
@@ -10,7 +9,7 @@ from resumo.tui.paint import paint
 
 def name_command(app: App, title: str) -> None:
     if title:
-        set_title(app.live.agent.writer, title)
+        app.live.rename(title)
     current = app.live.session.title
     app.say(
         f"Session name: {current}" if current else "This session has no name. Give it one with /name TITLE."

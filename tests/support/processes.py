@@ -1,0 +1,24 @@
+"""Watching processes that a test has caused."""
+
+import subprocess
+import time
+from pathlib import Path
+
+
+def eventually(condition, failure="the condition was not met"):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline, failure
+        time.sleep(0.02)
+    return result
+
+
+def pid_in(path):
+    """The id that a command has written to a file, or None until it has."""
+    text = Path(path).read_text() if Path(path).exists() else ""
+    return int(text) if text.endswith("\n") else None
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return state.strip()[:1] not in ("", "Z")
