@@ -149,3 +149,8 @@ def test_a_real_session_is_found_by_a_word_from_its_middle(sample, store):
     said = (session.message(node) for node in session.tree.nodes if node.role in ("user", "assistant"))
     words = re.findall(r"(?<!\S)[a-z]{2,}(?!\S)", " ".join(map(text_of, said)))
     assert found(words[len(words) // 2]) == [session.id]
+
+
+def test_a_query_may_start_with_a_dash(store):
+    chat("git push --force-with-lease").save(store)
+    assert "git push" in resumo("search", "--all", "--", "--force-with").stdout

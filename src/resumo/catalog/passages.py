@@ -125,16 +125,15 @@ class FileSearch:
 
 
 def _promising_lines(block: bytes, term: Term, thorough: bool) -> list[tuple[int, int]]:
-    needles = term.needles or [b"{"]
-    if not thorough:
-        return list(_lines_with(block.lower(), needles))
-    seen = block.translate(_LOWER_AND_DISGUISED)
-    return sorted({line for wanted in (needles, [b"\xff"], [b"\\u"]) for line in _lines_with(seen, wanted)})
+    seen = block.translate(_LOWER_AND_DISGUISED) if thorough else block.lower()
+    lines = {line for line in _lines_with(seen, term.needle) if term.in_json.search(seen, *line)}
+    if thorough:
+        lines.update(_lines_with(seen, b"\xff"), _lines_with(seen, b"\\u"))
+    return sorted(lines)
 
 
-def _lines_with(block: bytes, needles: list[bytes]) -> Iterator[tuple[int, int]]:
+def _lines_with(block: bytes, needle: bytes) -> Iterator[tuple[int, int]]:
     stop = 0
-    while (found := block.find(needles[0], stop)) >= 0:
+    while (found := block.find(needle, stop)) >= 0:
         start, stop = block.rfind(b"\n", 0, found) + 1, block.find(b"\n", found) + 1 or len(block)
-        if all(block.find(needle, start, stop) >= 0 for needle in needles[1:]):
-            yield start, stop
+        yield start, stop

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from resumo.catalog.words import GRAM_CHARACTERS, WORD_BYTES, ascii_words, fold, other_runs, starts_word
 
-MAX_QUERY_CHARACTERS = 1000
+_MAX_QUERY_CHARACTERS = 1000
+_JSON_GAP = rb"(?:[^a-z0-9]|(?<=\\)[bfnrt])*"
 
 
 class Term:
@@ -18,8 +19,10 @@ class Term:
         pattern = rb"[^a-z0-9\x80-\xff]+".join(map(re.escape, text.split()))
         self._pattern = re.compile(pattern + (rb"(?![a-z0-9])" if whole and text[-1:].isalnum() else b""))
 
-        self.needles = sorted([*words, *(run.encode() for run in runs)], key=len, reverse=True)
-        """What a line of JSON holds if its text has the term, unless accents or escapes disguise it."""
+        pieces = re.findall(rb"[a-z0-9]+|[\x80-\xff]+", text)
+        self.needle = max(pieces, key=len, default=b"{")
+        self.in_json = re.compile(_JSON_GAP.join(pieces))
+        """A lower-cased line of JSON has the needle and matches this if its text has the term undisguised."""
 
         keys = [f'"{word[:WORD_BYTES].decode()}"' for word in words]
         if text[-1:].isalnum() and not whole:
@@ -29,7 +32,7 @@ class Term:
             keys += [f'"{run[at : at + GRAM_CHARACTERS]}"*' for at in starts]
         self.index_query = " AND ".join(dict.fromkeys(keys))
         """FTS5 syntax that finds at least every text with the term. Empty for punctuation alone."""
-        self.index_is_exact = len(keys) == 1 and self.needles == [text] and len(text) < WORD_BYTES
+        self.index_is_exact = len(keys) == 1 and self.needle == text and len(text) < WORD_BYTES
 
     def spans(self, folded: bytes) -> Iterator[tuple[int, int]]:
         lower, at = folded.lower(), 0
@@ -44,7 +47,7 @@ class Term:
 
 def parse_query(query: str) -> list[Term]:
     """The longest term first, as it tends to be the rarest. An unclosed quote is a phrase being typed."""
-    typed = fold(query[:MAX_QUERY_CHARACTERS]).lower().replace(b"\0", b" ")
+    typed = fold(query[:_MAX_QUERY_CHARACTERS]).lower().replace(b"\0", b" ")
     pieces = re.findall(rb'"([^"]*)("?)|(\S+)', typed)
     distinct = {((phrase or word).strip(), bool(closed)): None for phrase, closed, word in pieces}
     terms = [Term(text, whole=whole) for text, whole in distinct if text]

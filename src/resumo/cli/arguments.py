@@ -42,6 +42,10 @@ class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{self.prog}: {message}\nSee `{self.prog} --help`.")
 
+    def parse_in_any_order(self, argv: list[str]) -> Namespace:
+        """In Python 3.11, intermixed parsing drops `--` and takes what follows for options."""
+        return self.parse_args(argv) if "--" in argv else self.parse_intermixed_args(argv)
+
 
 def parse(argv: list[str]) -> tuple[str, Namespace]:
     """The module of `resumo.cli` that runs this command line, and its arguments."""
@@ -54,11 +58,11 @@ def parse(argv: list[str]) -> tuple[str, Namespace]:
     if position < len(argv) and (name := argv[position]) in SUBCOMMANDS:
         subparser = _Parser(f"resumo {name}", formatter_class=_FORMATTER, allow_abbrev=False)
         configure_subcommand(name, subparser)
-        return name, subparser.parse_intermixed_args(argv[:position] + argv[position + 1 :])
+        return name, subparser.parse_in_any_order(argv[:position] + argv[position + 1 :])
 
     parser = main_parser()
     parser.add_argument("prompt", nargs="*", metavar="PROMPT", help="the first message")
-    arguments = parser.parse_intermixed_args(argv)
+    arguments = parser.parse_in_any_order(argv)
     if arguments.export is None:
         return "start", arguments
     if len(arguments.prompt) > 1:
