@@ -72,7 +72,7 @@ def parse(argv: list[str]) -> tuple[str, Namespace]:
     return "export", Namespace(**vars(arguments), **export)
 
 
-def main_parser() -> ArgumentParser:
+def main_parser() -> _Parser:
     """Without PROMPT, whose place the subcommands take in shell completion."""
     commands = "\n".join(f"  {name:12}{summary}" for name, summary in SUBCOMMANDS.items())
     parser = _Parser(
