@@ -100,9 +100,21 @@ def test_text_typed_while_a_tool_ran_appears_once_after_the_result(script, steps
     ]
 
 
-def test_text_taken_back_from_the_queue_was_never_said(script):
+def test_a_removal_that_names_its_text_delivers_only_that(script):
+    script.assistant(use("a"))
+    script.queue("enqueue", "typed")
+    script.queue("remove", "<task-notification>finished</task-notification>")
+    script.result("a")
+    script.assistant("done")
+    script.queue("dequeue")
+    script.user("typed")
+    assert context_of(open_file(script.save()))[3:] == ["assistant: done", "user: typed"]
+
+
+@pytest.mark.parametrize("operation", ["popAll", "popOne", "remove"])
+def test_text_taken_back_from_the_queue_was_never_said(script, operation):
     script.queue("enqueue", "never mind")
-    script.queue("popAll")
+    script.note("queue-operation", operation=operation, reason="pulled_back")
     assert context_of(open_file(script.save())) == ["user: go"]
 
 

@@ -7,7 +7,7 @@ from resumo.formats.opening import open_file
 from resumo.session.context import build_context
 from resumo.session.messages import text_of, tool_calls
 from resumo.session.todos import recorded_todos
-from support.transcripts import CODEX_ID, Codex, context_of, messages_of, outline, said, save_records
+from support.transcripts import CODEX_ID, Codex, context_of, messages_of, outline, said, save_records, zstd
 
 
 @pytest.fixture
@@ -223,14 +223,41 @@ def test_a_fork_is_known_by_its_first_meta_and_a_sub_agent_by_its_source():
     )
 
 
-def test_history_that_is_elsewhere_or_unknown_is_reported():
-    script = Codex(history_base={"thread_id": "earlier"})
+def continuing(base, base_id, prompt):
+    script = Codex(history_base={"thread_id": base_id, "end_byte_offset": base.stat().st_size})
+    script.say("user", prompt)
+    return script
+
+
+def test_a_revert_inherits_the_start_of_earlier_rollouts(script, home):
+    folder, second_id = home / ".codex/sessions/2026", CODEX_ID.replace("1", "2")
+    first = script.save(home / ".codex/archived_sessions")
+    second = continuing(first, CODEX_ID, "second").records
+    second = save_records(second, folder / f"rollout-t-{CODEX_ID}_{second_id}.jsonl")
+    third = save_records(continuing(second, second_id, "third").records, folder / "rollout-third.jsonl")
+    script.say("user", "reverted")
+    script.save(first.parent)
+    second.with_suffix(".jsonl.zst").write_bytes(zstd.compress(second.read_bytes()))
+    second.unlink()
+    session = open_file(third)
+    assert (context_of(session), session.warnings) == (["user: go", "user: second", "user: third"], [])
+    first.write_bytes(first.read_bytes().splitlines(keepends=True)[0])
+    assert "it ends before the point" in open_file(third).warnings[0]
+    first.unlink()
+    session = open_file(third)
+    assert context_of(session) == ["user: second", "user: third"]
+    assert session.warnings == [f"its earlier history is missing: no rollout {CODEX_ID} was found"]
+
+
+def test_a_rollout_that_inherits_from_itself_is_read_once(script, home):
+    session = open_file(continuing(script.save(), CODEX_ID, "go").save(home / ".codex/sessions"))
+    assert (context_of(session), len(session.warnings)) == (["user: go"], 1)
+
+
+def test_unknown_items_are_counted_and_undo_points_are_not(script):
     script.item("ghost_snapshot")
     script.item("hologram")
-    assert open_file(script.save()).warnings == [
-        "its earlier history is in the thread earlier, and was not read",
-        "not converted: items of type hologram (1)",
-    ]
+    assert open_file(script.save()).warnings == ["not converted: items of type hologram (1)"]
 
 
 def test_a_rollout_whose_first_line_is_broken_still_opens(script):

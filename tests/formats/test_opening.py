@@ -4,7 +4,6 @@ import codecs
 import gzip
 import json
 import os
-import sys
 import tracemalloc
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,12 +16,7 @@ from resumo.formats.opening import open_file
 from resumo.session.jsonl import MAX_LINE_BYTES, MAX_NESTING
 from support.command import resumo
 from support.sessions import Script, call, chat
-from support.transcripts import Claude, Codex, context_of, use
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from support.transcripts import Claude, Codex, context_of, use, zstd
 
 SAVED_AS = {
     "bom": lambda data: codecs.BOM_UTF8 + data,

@@ -38,6 +38,14 @@ def test_version_2_keeps_its_ids_and_names_damage_by_the_line_in_the_file():
     ]
 
 
+@pytest.mark.parametrize("version", ["3", None])
+def test_a_version_that_is_no_number_does_not_flatten_the_branches(version):
+    script = chat("a", "abandoned", version=version)
+    script.leaf = "e1"
+    script.assistant("b")
+    assert context_of(open_file(script.save())) == ["user: a", "assistant: b"]
+
+
 @pytest.mark.parametrize("version", [2, 3])
 def test_the_title_slot_overrides_the_header(version):
     script = chat("a", title="old", version=version)

@@ -1,11 +1,17 @@
 """Writes made-up files of Claude Code and Codex, and shows a session in a form that is easy to compare."""
 
 import json
+import sys
 from pathlib import Path
 
 from resumo.session.context import build_context
 from resumo.session.messages import text_of, tool_calls
 from support.sessions import TIME, text
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd  # noqa: F401
 
 CLAUDE_ID = "11111111-2222-4333-8444-555555555555"
 CODEX_ID = "019d0000-0000-7000-8000-000000000001"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from resumo.formats.chain import Losses
+from resumo.session.clock import to_ms
 from resumo.session.jsonl import Json
 from resumo.session.usage import usage_field
 from resumo.session.values import as_text
@@ -56,6 +57,11 @@ def summary(text: str) -> Json:
 
 def image_block(data: str, mime_type: str) -> Json:
     return {"type": "image", "data": data, "mimeType": mime_type}
+
+
+def timed(messages: list[Json], record: Json) -> list[Json]:
+    time = to_ms(record.get("timestamp"))
+    return [message | {"timestamp": time} for message in messages]
 
 
 def lose(losses: Losses, what: str, value: Json) -> None:

@@ -96,7 +96,7 @@ def _migrate(header: Json, records: Iterator[tuple[int, Json]], version: float) 
         written = max(number, written + 1)
         if as_object(entry.get("message")).get("role") == "hookMessage":
             entry["message"]["role"] = "custom"
-        yield _chained(entry, position) if version < 2 else entry
+        yield _chained(entry, position) if version < 2 and "parentId" not in entry else entry
 
 
 def _chained(entry: Json, position: int) -> Json:

@@ -10,9 +10,10 @@ from resumo.formats import parts
 from resumo.formats.chain import Chain, Losses, Tip, converted_session
 from resumo.formats.claude.details import Tasks, details_of
 from resumo.formats.claude.facts import best_title, identify
-from resumo.formats.claude.outline import Outline, Step, Thread
+from resumo.formats.claude.outline import Outline
 from resumo.formats.claude.records import convert
 from resumo.formats.claude.sidechains import SidechainFiles
+from resumo.formats.claude.steps import Step, Thread
 from resumo.formats.subagents import SUBAGENT
 from resumo.session.clock import to_ms
 from resumo.session.jsonl import Damage, Json, records_in

@@ -6,13 +6,12 @@ parallel call forks the chain. Once a response and all that answers it are one s
 
 from typing import IO, Any, TypedDict
 
-from msgspec import Struct
-
 from resumo.formats import parts
 from resumo.formats.chain import Losses
 from resumo.formats.claude.facts import TITLE_FIELDS
-from resumo.formats.claude.records import SHELL_OUTPUT, messages_in
-from resumo.formats.glance import first_prompt
+from resumo.formats.claude.records import SHELL_OUTPUT
+from resumo.formats.claude.steps import Place, Step, Thread
+from resumo.formats.claude.typed_ahead import TypedAhead
 from resumo.session.jsonl import Damage, Json, skim_records
 from resumo.session.messages import blocks, text_of
 from resumo.session.values import as_object, as_text
@@ -53,40 +52,13 @@ class _Record(TypedDict, total=False):
     message: _Message
     attachment: _Attachment
     operation: str
+    reason: str
     content: str | list[_Block]
     customTitle: str
     aiTitle: str
     lastPrompt: str
     summary: str
     leafUuid: str
-
-
-class Place(Struct, frozen=True, gc=False):
-    line: int
-    start: int
-    size: int
-
-
-class Step(Struct, eq=False):
-    """A prompt, a compaction, or a response with its results."""
-
-    number: int
-    parent: "Step | None"
-    places: list[Place]
-    has_calls: bool = False
-    tokens_before: object = None
-    first_kept: "Step | None" = None
-    """For a compaction, where the history that it preserves begins."""
-
-
-class Thread:
-    """The conversation of the main agent or of one sub-agent. Parents come before their children."""
-
-    def __init__(self, first: Json) -> None:
-        self.first = first
-        self.prompt = ""
-        self.steps: list[Step] = []
-        self.leaf: Step | None = None
 
 
 _Position = tuple[Thread, Step | None]
@@ -104,21 +76,19 @@ class Outline:
         self._responses: dict[str, Step] = {}
         self._calls: dict[str, Step] = {}
         self._boundary: Json = {}
-        self._waiting: list[tuple[str, Place]] = []
-        self._delivered: dict[str, tuple[Step, Place]] = {}
+        self._typed_ahead = TypedAhead(self.main)
 
         for line, start, size, record in skim_records(file, _Record, damage):
             kind = as_text(record.get("type"))
             if as_text(record.get("uuid")):
                 self._add(record, kind, Place(line, start, size))
             elif kind == "queue-operation":
-                self._follow_queue(record, Place(line, start, size))
+                self._typed_ahead.follow(record, Place(line, start, size))
             elif kind in TITLE_FIELDS:
                 self.titles.append(record)
             elif kind in ("user", "assistant"):
                 damage.append(Damage(line, "a message without an id, skipped"))
-        while self._waiting and self.main.leaf:  # typed, but the session ended before they were sent
-            self._deliver(self.main.leaf)
+        self._typed_ahead.finish()
 
     def _add(self, record: Json, kind: str, place: Place) -> None:
         thread, step = self._parent_of(record, place.line)
@@ -135,7 +105,7 @@ class Outline:
         elif kind == "attachment" or record.get("subtype") == "local_command":
             attachment = as_object(record.get("attachment"))
             if attachment.get("type") == "queued_command":
-                self._forget_queued(text_of({"content": attachment.get("prompt")}), delivered=True)
+                self._typed_ahead.forget(text_of({"content": attachment.get("prompt")}), delivered=True)
             step = self._add_aside(place, thread, step)
         elif record.get("subtype") == "compact_boundary":
             self._boundary = as_object(record.get("compactMetadata"))
@@ -201,7 +171,7 @@ class Outline:
             parent.places.append(place)
             return parent
         if thread is self.main:
-            self._forget_queued(text, delivered=False)
+            self._typed_ahead.forget(text, delivered=False)
         thread.prompt = thread.prompt or text
         return self._begin(place, thread, parent)
 
@@ -227,32 +197,6 @@ class Outline:
             self.positions[tail] = thread, step  # what follows the preserved part follows the summary
         self._boundary = {}
         return step
-
-    def _follow_queue(self, record: Json, place: Place) -> None:
-        """A prompt that is removed from the queue was given to the model mid-turn, often with no record."""
-        match record.get("operation"):
-            case "enqueue" if text := first_prompt(messages_in(record)):
-                self._waiting.append((text, place))
-            case "dequeue":
-                del self._waiting[:1]
-            case "remove" if self._waiting and self.main.leaf:
-                self._deliver(self.main.leaf)
-            case "popAll":  # taken back into the editor
-                self._waiting.clear()
-
-    def _deliver(self, step: Step) -> None:
-        text, place = self._waiting.pop(0)
-        step.places.append(place)
-        self._delivered[text] = step, place
-
-    def _forget_queued(self, text: str, *, delivered: bool) -> None:
-        """The prompt has a record of its own, so the queue's copy is not needed."""
-        text = text.strip()
-        if waiting := next((queued for queued in self._waiting if queued[0] == text), None):
-            self._waiting.remove(waiting)
-        elif delivered and text in self._delivered:
-            step, place = self._delivered.pop(text)
-            step.places.remove(place)
 
 
 def _holds(thread: Thread, step: Step) -> bool:

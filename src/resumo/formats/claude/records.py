@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from resumo.formats import parts
 from resumo.formats.chain import Losses
-from resumo.session.clock import to_ms
 from resumo.session.jsonl import Json
 from resumo.session.messages import blocks, text_block, text_of
 from resumo.session.usage import usage_field
@@ -44,10 +43,7 @@ def convert(record: Json, losses: Losses) -> list[Json]:
             messages = _from_user(record, losses)
         case _:
             return []
-    time = to_ms(record.get("timestamp"))
-    for made in messages:
-        made["timestamp"] = time
-    return messages
+    return parts.timed(messages, record)
 
 
 def _reply(record: Json, message: Json, losses: Losses) -> Json:

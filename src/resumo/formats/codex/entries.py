@@ -1,7 +1,7 @@
 """One pass over a rollout, which is a linear log, holding one response at a time."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, TypedDict
 
@@ -9,6 +9,7 @@ from resumo.formats import parts
 from resumo.formats.chain import Chain, Losses, Tip, converted_session
 from resumo.formats.codex.facts import glance, meta_in
 from resumo.formats.codex.items import convert, item_messages
+from resumo.formats.codex.lineage import inherited_records
 from resumo.formats.codex.tools import details_of
 from resumo.session.clock import to_ms
 from resumo.session.jsonl import Damage, Json, read_records, skim_records
@@ -67,12 +68,11 @@ def read(file: IO[bytes], path: Path) -> Session:
     damage: list[Damage] = []
     if not meta:
         damage.append(Damage(1, "the header is missing; the entries were read without it"))
-    if base := as_text(as_object(meta.get("history_base")).get("thread_id")):
-        damage.append(Damage(None, f"its earlier history is in the thread {base}, and was not read"))
     file.seek(0)
     started = to_ms(meta.get("timestamp"))
     rollout = _Rollout(started, as_text(meta.get("model_provider")) or "openai")
-    entries = rollout.entries((record for *_, record in skim_records(file, _Record, damage)), facts.title)
+    own = (record for *_, record in skim_records(file, _Record, damage))
+    entries = rollout.entries(chain(inherited_records(meta, path, _Record, damage), own), facts.title)
     return converted_session("codex", facts, started, entries, damage, rollout.losses)
 
 

@@ -12,6 +12,8 @@ from resumo.session.messages import blocks
 from resumo.session.reading import open_for_reading
 from resumo.session.values import as_object, as_text
 
+STORES = ("sessions", "archived_sessions")
+
 
 def glance(head: list[Json], tail: list[Json], path: Path) -> Glance:
     """From the first records of a file. Its last ones add nothing."""
@@ -40,14 +42,16 @@ def meta_in(head: list[Json]) -> Json:
     return {}
 
 
+def home_of(rollout: Path) -> Path | None:
+    """Codex's folder, if the file is in its place there."""
+    return next((folder.parent for folder in rollout.parents if folder.name in STORES), None)
+
+
 def titles_near(rollout: Path) -> dict[str, str]:
     """By thread id. They are kept in a file of their own, so a rename leaves the rollout as it was."""
-    store = next(
-        (folder for folder in rollout.parents if folder.name in ("sessions", "archived_sessions")), None
-    )
-    if store is None:
+    if (home := home_of(rollout)) is None:
         return {}
-    index = store.with_name("session_index.jsonl")
+    index = home / "session_index.jsonl"
     try:
         status = index.stat()
         return _titles(index, (status.st_mtime_ns, status.st_size))

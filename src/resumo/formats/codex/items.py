@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from resumo.formats import parts
 from resumo.formats.chain import Losses
 from resumo.formats.codex.tools import parsed, shell_output
-from resumo.session.clock import to_ms
 from resumo.session.jsonl import Json, encode
 from resumo.session.messages import blocks, text_block
 from resumo.session.values import as_object, as_objects, as_text
@@ -36,10 +35,7 @@ def convert(record: Json, losses: Losses) -> list[Json]:
             messages = item_messages(record, losses)
         case _:
             return []
-    time = to_ms(record.get("timestamp"))
-    for message in messages:
-        message["timestamp"] = time
-    return messages
+    return parts.timed(messages, record)
 
 
 def item_messages(item: Json, losses: Losses) -> list[Json]:
@@ -111,7 +107,7 @@ def _said(role: object, content: list[Json]) -> list[Json]:
             output, code = shell_output(parts.between_tags(text, "result").strip("\n"))
             command = text.partition("<command>")[2].partition("</command>")[0].strip()
             messages.append(parts.execution(command, output) | ({} if code is None else {"exitCode": code}))
-        elif not re.fullmatch(r"</?image( name=\[Image #\d+\])?>", text):  # put around each image
+        elif not re.fullmatch(r"</?image( name=[^\n>]*)?>", text):  # put around each image
             typed.append(block)
     return [*messages, {"role": "user", "content": typed}] if typed else messages
 
