@@ -9,9 +9,10 @@ import threading
 import pytest
 
 from resumo.agent.events import TextDelta, ThinkingDelta
-from resumo.agent.model import Request
+from resumo.agent.model import UNPARSED, Request
 from resumo.session.messages import text_block, text_of, tool_calls, tool_result, user_message
 from resumo.settings import THINKING_LEVELS
+from support.command import resumo
 from support.model_server.script import sign
 from support.models import BRIEFING, MODELS, PNG, ask, events_of, model_at
 
@@ -68,7 +69,7 @@ def test_arguments_that_are_no_object_reach_the_loop_and_can_be_answered(server,
     model = model_at(server.url, provider)
     reply = ask(model, HELLO)
     (call,) = tool_calls(reply)
-    assert call["arguments"] == {"INVALID_JSON": arguments}
+    assert call["arguments"] == {UNPARSED: arguments}
     assert text_of(ask(model, [*HELLO, reply, tool_result(call, [text_block("No.")], is_error=True)])) == "ok"
 
 
@@ -225,3 +226,18 @@ def test_a_signed_reply_that_is_in_the_history_twice_is_accepted(server, provide
     server.reply("Hi.", "Hmm.")
     turn = [*HELLO, *[ask(model, HELLO)] * times_in_a_row]
     assert text_of(ask(model, [*turn, *turn, *HELLO])) == "ok"
+
+
+def test_the_command_answers_broken_arguments_with_an_error_and_goes_on(server):
+    server.reply(calls=[("todo_write", '{"ops": [')])
+    assert resumo("-p", "Plan it.", "--model", "local/m", "--base-url", server.url).stdout == "ok\n"
+    assert "not a whole JSON object" in server.requests[1]["messages"][-1]["content"]
+
+
+def test_openai_gets_no_item_id_that_is_not_its_own_kind(server):
+    model = model_at(server.url, "openai")
+    prompt, reply, *results = after_a_call(model, server)
+    reply["content"][1]["textSignature"] = "something_else"
+    reply["content"][2]["id"] = results[0]["toolCallId"] = "call_1|ctc_1"
+    ask(model, [prompt, reply, *results])
+    assert [item["id"][:3] for item in server.requests[-1]["input"] if "id" in item] == ["rs_", "fc_"]

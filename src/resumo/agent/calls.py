@@ -9,6 +9,7 @@ import msgspec
 
 from resumo.agent.artifacts import bounded
 from resumo.agent.events import Event, MessageSaved, ToolOutput, ToolStarted
+from resumo.agent.model import UNPARSED
 from resumo.agent.state import AgentState
 from resumo.agent.tool import ToolContext, ToolResult
 from resumo.errors import describe
@@ -55,6 +56,9 @@ async def _attempt(
         yield ToolResult(
             f"There is no tool {call['name']}. Use one of: {', '.join(agent.tools)}.", is_error=True
         )
+        return
+    if UNPARSED in call["arguments"]:
+        yield ToolResult("Invalid arguments: they are not a whole JSON object.", is_error=True)
         return
     try:
         arguments = tool.parse(call["arguments"])

@@ -13,6 +13,9 @@ from resumo.session.jsonl import Json
 from resumo.session.usage import usage_field
 from resumo.settings import ThinkingLevel
 
+UNPARSED = "INVALID_JSON"
+"""The only key of a call's arguments when they are no JSON object. It holds what the model wrote."""
+
 
 class Request(Struct, frozen=True):
     briefing: Briefing

@@ -91,7 +91,7 @@ def _blocks(parts: Sequence[ai.ModelResponsePart], endpoint: Endpoint) -> Iterat
                     "type": "toolCall",
                     "id": "|".join(filter(None, [first.tool_call_id, first.id])),
                     "name": first.tool_name,
-                    "arguments": first.args_as_dict(),  # {"INVALID_JSON": text} if they do not parse
+                    "arguments": first.args_as_dict(),  # its key for bad JSON is the model contract's UNPARSED
                     **_present(thoughtSignature=_detail(first, "thought_signature")),
                 }
 

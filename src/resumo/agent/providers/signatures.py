@@ -5,14 +5,12 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta, Struct
 from pydantic_ai.messages import ThinkingPart
 
-_ItemId = Annotated[str, Meta(pattern="^[A-Za-z0-9_-]{1,64}$")]
-
 
 class MessageItem(Struct, omit_defaults=True):
     """Names a piece of text to OpenAI's Responses API."""
 
     v: int = 0
-    id: _ItemId | None = None
+    id: Annotated[str, Meta(pattern="^msg[A-Za-z0-9_-]{1,61}$")] | None = None
     phase: str | None = None
 
 
@@ -23,7 +21,7 @@ class Summary(Struct, tag_field="type", tag="summary_text"):
 class ReasoningItem(Struct, tag_field="type", tag="reasoning"):
     """Thinking, as OpenAI's Responses API gives it and wants it back."""
 
-    id: _ItemId
+    id: Annotated[str, Meta(pattern="^rs[A-Za-z0-9_-]{1,62}$")]
     encrypted_content: Annotated[str, Meta(min_length=1)]
     summary: list[Summary] = []
 
