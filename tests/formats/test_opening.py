@@ -72,6 +72,11 @@ def test_odd_characters_survive_every_operation(script):
     assert path.read_bytes() == before
 
 
+def test_an_ascii_locale_makes_no_difference():
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "héllo" in resumo("dump", chat("héllo").save(), env=os.environ | locale).stdout
+
+
 def test_a_lone_surrogate_in_a_title_is_shown_listed_and_forked(store):
     path = chat("hi", title="half \ud83d").save(store)
     assert open_file(Path(resumo("fork", path).stdout.strip())).title == "half \ud83d"

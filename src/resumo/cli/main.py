@@ -1,6 +1,7 @@
 """The entry point: parse the arguments, then load only what that command needs."""
 
 import gc
+import io
 import os
 import sys
 from importlib import import_module
@@ -14,6 +15,8 @@ from resumo.errors import ResumoError, UsageError, describe
 def run() -> NoReturn:
     # Imports and indexing make many objects and no garbage. The app turns collection back on once it is up.
     gc.disable()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # sessions hold text that other encodings cannot carry
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     status = main(sys.argv[1:])
     gc.freeze()  # spares the interpreter a last collection over all of them
     sys.exit(status)
