@@ -111,6 +111,19 @@ def test_a_cut_stream_is_an_error_and_is_not_started_again(server, provider, cut
     assert (seen, len(server.requests)) == ([TextDelta("One ")], 1)
 
 
+@pytest.mark.parametrize("event", ["not JSON", "[1]", {"error": {"message": "No."}}, {"choices": [{}]}])
+def test_a_malformed_stream_is_an_error(server, provider, event, waits):
+    for _ in range(6):
+        server.reply(events=[event])
+    assert provider in str(failure(model_at(server.url, provider)))
+
+
+def test_a_reply_that_a_filter_stopped_is_an_error(server):
+    choice = {"index": 0, "delta": {"content": "Half"}, "finish_reason": "content_filter"}
+    server.reply(events=[{"choices": [choice]}])
+    assert "stopped (content_filter)" in str(failure(model_at(server.url, "local")))
+
+
 def test_an_answer_that_is_no_stream_is_an_error(server, provider, waits):
     for _ in range(6):
         server.fail(200, "This is some other service.")

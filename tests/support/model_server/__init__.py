@@ -91,7 +91,7 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(answer, Failure):
             return self._refuse(answer, api.error(answer))
         time.sleep(answer.delay)
-        return self._stream(answer, api.events(answer, model))
+        return self._stream(answer, answer.events or api.events(answer, model))
 
     def _refuse(self, failure, body):
         data = json.dumps(body).encode()

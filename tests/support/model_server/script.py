@@ -22,6 +22,8 @@ class Answer:
     """The stream pauses after the first piece of text until this is set."""
     cut: Literal["drop", "end"] | None = None
     """After the first piece of text, drop the connection, or end the response as if it were whole."""
+    events: list | None = None
+    """Send these in place of the API's own."""
     too_long: bool = False
     """Stop as a model does that has run out of output tokens."""
     input_tokens: int = 10

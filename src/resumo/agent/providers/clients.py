@@ -36,7 +36,7 @@ def connect(endpoint: Endpoint) -> Model:
 def _silence_libraries() -> None:
     """Their advice is for programmers, and would be printed into the middle of the user's screen."""
     warnings.filterwarnings(
-        "ignore", module=r"(pydantic_ai|anthropic|openai|google|resumo\.agent\.providers)\b"
+        "ignore", module=r"(pydantic|pydantic_ai|anthropic|openai|google|resumo\.agent\.providers)\b"
     )
     for name in ("anthropic", "openai", "google_genai"):
         if not (logger := logging.getLogger(name)).handlers:

@@ -5,10 +5,8 @@ import re
 from collections.abc import AsyncGenerator
 from typing import cast
 
-import httpx2
 from msgspec import Struct
 from pydantic_ai.direct import model_request_stream
-from pydantic_ai.exceptions import AgentRunError, UserError
 from pydantic_ai.settings import ModelSettings
 
 from resumo.agent.events import Notice
@@ -70,7 +68,7 @@ class Exchange:
                     response = stream.get()
                 require_whole(response)
                 break
-            except (AgentRunError, UserError, httpx2.HTTPError) as error:
+            except Exception as error:  # the SDKs raise anything at all when a stream is malformed
                 failure = explain(error, self._endpoint)
                 if begun:
                     raise failure from error

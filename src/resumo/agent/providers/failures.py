@@ -8,6 +8,7 @@ from pydantic_ai.messages import ModelResponse
 
 from resumo.agent.model import ContextOverflow, ModelError
 from resumo.agent.providers.endpoint import PROVIDERS, Endpoint
+from resumo.errors import describe
 from resumo.session.values import as_number, as_object, as_text
 from resumo.terminal_text import one_line
 
@@ -77,7 +78,9 @@ def explain(error: Exception, endpoint: Endpoint) -> ModelError:
 def provider_words(error: Exception) -> str:
     body = getattr(error, "body", None)
     return (
-        as_text(_error_fields(error).get("message")) or as_text(body) or getattr(error, "message", str(error))
+        as_text(_error_fields(error).get("message"))
+        or as_text(body)
+        or getattr(error, "message", describe(error))
     )
 
 
