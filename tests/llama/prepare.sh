@@ -11,7 +11,7 @@ if [ ! -x "$cache/env/bin/llama-server" ]; then
 fi
 
 if [ ! -f "$cache/model.gguf" ]; then
-    python3 -m venv "$cache/converter"
+    "${PYTHON:-python3}" -m venv "$cache/converter"
     "$cache/converter/bin/pip" install --quiet --disable-pip-version-check gguf huggingface_hub safetensors
     "$cache/converter/bin/python" "$here/make_model.py" "$cache/model.gguf"
     rm -r "$cache/converter"
