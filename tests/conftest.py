@@ -10,7 +10,7 @@ _KEPT = ("PATH", "CI", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST")
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, tmp_path_factory, monkeypatch):
     folder = tmp_path / "home"
     folder.mkdir()
     for name in set(os.environ) - set(_KEPT):
@@ -18,6 +18,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("TERM", "xterm-256color")
+    # The secret scanner's rules take seconds to compile, so the tests share one cache of them.
+    monkeypatch.setenv("KF_RULE_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "rules"))
     return folder
 
 

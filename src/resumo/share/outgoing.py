@@ -45,7 +45,7 @@ def redacted(
     withheld = session.entries(node for node in session.tree.nodes if node not in kept)
     subagents = list(stored_subagents(session))
     entries = _with_subagents(session, _entries(session, kept), subagents, unplaced=all_branches)
-    extras = {
+    extras: Json = {
         "briefing": decode(encode(briefing)) if briefing else None,
         "damage": [str(damage) for damage in session.damage],
     }

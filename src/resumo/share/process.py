@@ -62,7 +62,7 @@ def run(
             start_new_session=True,
         )
         try:
-            ending = _wait(process, stop or Event())
+            ending = _wait(process, stop)
         finally:
             if process.poll() != 0:
                 with suppress(ProcessLookupError, PermissionError):  # macOS says the latter of a dead group
@@ -73,11 +73,12 @@ def run(
         return Finished(ending, process.returncode, stdout.read(_MAX_OUTPUT_BYTES), stderr.read())
 
 
-def _wait(process: "subprocess.Popen[bytes]", stop: Event) -> Ending:
+def _wait(process: "subprocess.Popen[bytes]", stop: Event | None) -> Ending:
     deadline = time.monotonic() + TIME_LIMIT_SECONDS
     while process.poll() is None:
-        if stop.wait(0.01):
+        if stop and stop.is_set():
             return "cancelled"
         if time.monotonic() > deadline:
             return "timed out"
+        time.sleep(0.01)  # not `stop.wait`, which holds a lock that a signal handler needs to set `stop`
     return "exited"

@@ -18,22 +18,27 @@ _AFTER_KEYWORD = re.compile(
       | (?P<pair> ,?(?:\s|\\n)[\s\d+|-]{0,40}+ \\*["']?[Vv]alue\\*["']?[ ]?[:=][ ]? | ,\\*"[Vv]alue\\*": )
       | (?P<tag>>)(?=[^<\n]{1,512}</)
       | (?P<loose>
-            (?: \)?[ ](?:\|\||\?\?|or|[=!]==?) | [,(] ) [ ]?(?=\\*["'`])
+            (?: \)?[ ](?:\|\||\?\?|or|[=!]==?) | \( | (?<=["']), ) [ ]?(?=\\*["'`])
           | [ ](?:is|was|to|is[ ]now|for[ ]\S{1,40}[ ]is):?[ ] | [ \t]++(?:(?:\||\xe2\x94\x82)[ \t]++)?
         )
     )
     (?P<below> (?:[|>]-?)?\r?\n[ \t]*+ )?
     (?:
-        (?:[bfru@](?=["']))? (?P<quote>\\*+["'`]) (?P=quote){0,2}?
+        (?:[bfru@](?=["']))? (?P<quote>\\*+["'`]) (?:(?P=quote){2})?
         (?P<quoted> (?:(?!(?P=quote))(?:\\.|[^\\\r\n\x1e])){1,4096}+ )
       | (?P<bare> (?:[^\x00-\x20"'`\\]|\\(?![nrt"'\\])|(?<=\w)'(?=\w)){1,4096}+ )
     )"""
 )
 _NAME_BACKWARDS = re.compile(rb"(?:[\w-](?!(?<=[nrt])\\)){0,64}")
-_EXPRESSION = re.compile(
-    rb"[!&*@(\[{]*(?P<names>[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[\w$#]+)*)(?P<after>[(\[<].*|[!?]?[,;:)\]}]*)"
+_NAMES = re.compile(rb"[!&*@(\[{.]*(?P<names>[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[\w$#]+)*)")
+_TOKEN = re.compile(rb"[\w+/.~:|%@-]+=*")
+_CODE_AFTER_NAMES = re.compile(
+    rb"\?[.?]|[(\[<](?:.*[)\]>,(\[{][,;:)!?]*|[A-Za-z_.]*)$|\(.*\)\.|\([A-Za-z_]+[.,(]"
 )
+_NO_VALUE = re.compile(rb" |\.[a-z]{1,4}\b|^\w+=[^=]|^-")
 _END_OF_LINE = re.compile(rb"""[ \t]*(?:$|[\r\n#]|\\[rn]|\\*["'`])""")
+# What can stand before a name that opens its line: nothing, a diff's sign, a line number or a file's name.
+_OPENS_LINE = re.compile(rb"""(?:[\n"'\t:|\x92]|\\n|\n[ +-])$""")
 
 
 def assigned(text: bytes, keyword: int) -> Iterator[Secret]:
@@ -46,19 +51,18 @@ def assigned(text: bytes, keyword: int) -> Iterator[Secret]:
     name = text[start : match.end("rest")]
     if (level := suspicion(name)) is None:
         return
-    group = "quoted" if match["quoted"] else "bare"
-    lead = text[max(start - 2, 0) : start]
-    value = match["quoted"] or _bare_value(match, name, lead)
-    is_flag = name.startswith(b"--")
-    if (match["below"] or (match["loose"] and not is_flag)) and not _stands_out(value, level):
+    is_vague = match["below"] or (match["loose"] and not name.startswith(b"--"))
+    value = match["quoted"] or match["bare"]
+    if (len(value) < 8 and level is not Suspicion.PASSWORD) or (is_vague and not _stands_out(value, level)):
         return
-    if holds_secret(name, value):
-        yield Secret(value, level.value, text[start : match.start(group)])
+    value = match["quoted"] or _bare_value(match, name, text[max(start - 2, 0) : start])
+    if value and holds_secret(name, value):
+        yield Secret(value, level.value, text[start : match.start("quoted" if match["quoted"] else "bare")])
 
 
 def _stands_out(value: bytes, level: Suspicion) -> bool:
     """Prose also puts words after `password`, so where nothing says that this is its value, its looks must."""
-    if b" " in value or len(value) < 6 or re.search(rb"\.[a-z]{1,4}\b|^\w+=[^=]|^-", value):
+    if len(value) < 6 or _NO_VALUE.search(value):
         return False
     if level is Suspicion.PASSWORD:
         return has_letters_and_digits(value) or (len(value) >= 12 and looks_random(value))
@@ -66,61 +70,73 @@ def _stands_out(value: bytes, level: Suspicion) -> bool:
 
 
 def _bare_value(match: re.Match[bytes], name: bytes, lead: bytes) -> bytes:
-    """Where a value without quotes ends. Empty if it is code."""
+    """Where a value without quotes ends depends on the language around it. Empty if it is code."""
     value: bytes = match["bare"]
+    is_tight = match["sign"] == b"=" and match.start("bare") == match.end("sign")
     if match["tag"]:
         return value.partition(b"</")[0]
-    if match["loose"]:
-        value = value.rstrip(b".,;:)")
-        return value if name.startswith(b"--") and not value.startswith(b"-") else _unless_code(match, value)
-    if match["sign"] == b"=" and match.start("bare") == match.end("sign"):
-        if lead.endswith((b"?", b"&")) or re.search(rb"&\w+=", value):  # a query
-            return re.split(rb"[&#)>\]]", value)[0]
-        if lead.endswith(b";") or re.search(rb";[\w ]+=", value):  # a connection string
-            return value.partition(b";")[0]
-        if name.isupper() or name.startswith(b"-"):  # a shell
-            return _unless_code(match, value.removesuffix(b";"), words_are_data=True)
-    if match["sign"] == b":-":
+    if match["sign"] == b":-":  # a shell's default
         return value.partition(b"}")[0]
-    in_code = match["closed"] or lead.endswith(b".") or (lead.isspace() and b"\n" not in lead)
-    is_setting = bool(match["pair"] or (match["sign"] == b":" and not match["closed"]) or not in_code)
-    is_property = match["sign"] == b"=" and match.start("bare") == match.end("sign") and lead.endswith(b".")
-    ends_line = _END_OF_LINE.match(match.string, match.end()) is not None
-    return _unless_code(match, value, words_are_data=(is_setting or is_property) and ends_line)
+    if match["loose"]:  # prose, a flag or a table
+        value = value.rstrip(b".,;:)")
+        return b"" if value.startswith(b"-") or _is_expression(value) else value
+    if is_tight and (lead.endswith((b"?", b"&")) or re.match(rb"[\w%.~+-]*&\w+=", value)):  # a query
+        return re.split(rb"[&#)>\]]", value)[0]
+    if is_tight and name[:1].isupper() and re.match(rb"[^;,]*;(?:[A-Z]\w*(?:=|$)|$)", value):
+        return value.partition(b";")[0]  # a connection string
+    is_crowded = lead.endswith((b",", b"{", b"(", b";")) and re.search(rb"[,;]\w+[=:( ]|[{}]", value)
+    if is_crowded or re.match(rb"[\w.*]+,[A-Z_]+=", value):
+        return _literal_in_code(re.split(rb"[,;}]", value)[0], name)  # several to a line
+    if is_tight and (name.isupper() or name.startswith(b"-")) and not lead.endswith(b","):  # a shell
+        return b"" if _is_expression(value) else _without_closers(value)
+    is_yaml = match["pair"] or (match["sign"] == b":" and not match["closed"])
+    is_setting = is_yaml or _OPENS_LINE.search(lead) or (is_tight and lead.endswith((b".", b" ")))
+    if (
+        is_setting
+        and _without_closers(value.rstrip(b":")) == value
+        and _END_OF_LINE.match(match.string, match.end())
+    ):
+        return b"" if _is_expression(value) or _is_variable(value, name) else _without_closers(value)
+    return _literal_in_code(value, name)
 
 
-def _unless_code(match: re.Match[bytes], value: bytes, *, words_are_data: bool = False) -> bytes:
-    """`get_token()`, `args.password` and `userInput,` are code. A lone word is data in a file of settings."""
-    trimmed = _without_closers(value)
-    expression = _EXPRESSION.fullmatch(value)
-    if expression is None:
-        return b"" if re.match(rb"[(\[{]|[/!<]\W|\W*$", value) and len(value) < 6 else trimmed
-    names, after = expression["names"], expression["after"]
-    is_call = after.startswith((b"(", b"[", b"<"))
-    if len(names) >= 8 and looks_random(names):
-        return trimmed
-    if is_call:
-        closed = re.search(rb"[(\[<)\]>,][,;:)!?]*$|\)\.", value) or not _END_OF_LINE.match(
-            match.string, match.end()
-        )
-        return b"" if closed or not has_letters_and_digits(value) else trimmed
-    if b"." in names or b"::" in names or b"->" in names:
-        return trimmed if re.search(rb"\d\d|\.\d", names) else b""
-    words = words_of(names)
-    is_variable = bool(suspicion(names)) and (len(words) > 1 or match["sign"] != b":" or after != b"")
-    if has_letters_and_digits(names):
-        is_numbered = re.fullmatch(rb"[A-Za-z_]+(?:\d|8|16|32|64|256)|[a-z]+(?:32|64)\w+|Uint8Array", names)
-        return b"" if is_numbered and after else trimmed
-    if words_are_data and match["sign"] == b"=" and match["rest"].isupper():
-        return trimmed
-    is_type = names[:1].isupper() and words[-1] in (b"str", b"string", b"type", b"field", b"bytes")
-    return trimmed if words_are_data and not (after.strip(b"!?") or is_variable or is_type) else b""
+def _literal_in_code(value: bytes, name: bytes) -> bytes:
+    """Here a bare word is a variable, so only what could hardly be one counts."""
+    value = _without_closers(value.rstrip(b":"))
+    if _is_expression(value) or _is_variable(value, name):
+        return b""
+    if not _TOKEN.fullmatch(value):
+        return value if has_letters_and_digits(value) and not re.search(rb"[,;=(){}\[\]]", value) else b""
+    return value if re.search(rb"\d", value) or (len(value) >= 12 and looks_random(value)) else b""
+
+
+def _is_expression(value: bytes) -> bool:
+    """`get_token()`, `args.password`, `keys[0]`, `(await`, `!ready`."""
+    found = _NAMES.match(value)
+    if found is None:
+        return re.match(rb"[(\[{]|[/!]\W", value) is not None
+    names, rest = found["names"], value[found.end() :]
+    parts = re.split(rb"\W+", names)
+    if any(len(part) >= 12 and looks_random(part) and not suspicion(part) for part in parts):
+        return False
+    if _CODE_AFTER_NAMES.match(rest):
+        return True
+    has_operator = value[:1] in b"(!&*[{" and not has_letters_and_digits(value)
+    is_path = len(parts) > 1 and not re.search(rb"\.\d|\d\d$", names)
+    return (has_operator or is_path) and not re.match(rb"[^,;:)\]}!?|&]", rest)
+
+
+def _is_variable(value: bytes, name: bytes) -> bool:
+    """`password = db_password`, `token = token2`, `secret: SecretStr`, `key: Uint8Array`."""
+    if not re.fullmatch(rb"[A-Za-z_]\w*!?", value) or re.search(rb"\d{3}$", value):
+        return False
+    words = [word for word in words_of(value) if word.isalpha()]
+    is_type = words[-1:] in ([b"str"], [b"string"], [b"type"], [b"field"], [b"bytes"], [b"array"])
+    names_a_secret = any(suspicion(word) for word in words) and not re.search(rb"\d\d", value)
+    return is_type or (names_a_secret and (len(words) > 1 or words == words_of(name)))
 
 
 def _without_closers(value: bytes) -> bytes:
     """Drop the punctuation of the code or sentence around a value."""
-    value = value.rstrip(b",;.")
-    for opener, closer in (b"()", b"[]", b"{}"):
-        if opener not in value:
-            value = value.rstrip(bytes([closer]))
-    return value
+    unopened = bytes(closer for opener, closer in (b"()", b"[]", b"{}") if opener not in value)
+    return value.rstrip(b",;." + unopened)

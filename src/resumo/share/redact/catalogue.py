@@ -28,7 +28,8 @@ class Catalogue:
 
     def find(self, text: bytes) -> list[Secret]:
         found = []
-        for finding in self._scanner.scan(text.translate(_CLOSERS)):
+        findings = self._scanner.scan(text.translate(_CLOSERS))
+        for finding in sorted(findings, key=lambda finding: finding.rule_id):  # the better names sort first
             kind = re.sub(r"^betterleaks\.|^.*/|\.\d+$", "", finding.rule_id)
             value = text[finding.location["start_offset"] : finding.location["end_offset"]]
             is_wanted = kind not in _TOO_WIDE or finding.is_base64_encoded

@@ -31,16 +31,21 @@ class Suspicion(Enum):
     """Code uses the name for other things too, so only a random value counts."""
 
 
-_PASSWORD = re.compile(rb"(?:pass_?(?:word|wd|phrase|code)|secret|(?:^|_)pwd|_pw)$")
+_PASSWORD = re.compile(
+    rb"""(?x)(?:
+        pass_?(?:word|wd|phrase|code) | secret | (?:^|_)pwd | _pw
+      | (?:db|pg|sql|redis|smtp|mail|ftp|ssh|admin|root|user|key|store)_?pass
+    )$"""
+)
 _CREDENTIAL = re.compile(
     rb"""(?x)(?:
         (?:api|secret|access|private|signing|encryption|master|license|account|subscription|auth|app)_?key
       | (?:api|access|auth|refresh|bearer|bot|session|security|private|secret|admin|service|deploy)_?token
-      | credentials? | (?:^|_)pass
+      | (?:^|_)pass
     )$"""
 )
 _POSSIBLE = re.compile(
-    rb"(?:token|key|secret|password)s?(?:_|$)|(?:^|_)(?:auth|salt|pw)$|_pat$|sess(?:ion)?id$"
+    rb"(?:token|key|secret|password|credential)s?(?:_|$)|(?:^|_)(?:auth|salt|pw)$|_pat$|sess(?:ion)?id$"
 )
 _VARIANT = re.compile(
     rb"(?:_(?:\d+|value|prod|production|dev|staging|live|test|b|base|hex|raw|plain|old|new|str|string|data))+$"
@@ -53,6 +58,7 @@ _ABOUT_A_SECRET = re.compile(
     | (?:page|next|continuation|cancellation|sync)_token$
     """
 )
+_PATTERN = re.compile(rb"\[\S*\w-\w|\\[sdw]|\(\?")
 _ENVIRONMENT_NAME = re.compile(rb"[A-Z]+(?:_[A-Z0-9]+)+")
 
 
@@ -65,7 +71,7 @@ def suspicion(name: bytes) -> Suspicion | None:
         return Suspicion.PASSWORD
     if _ABOUT_A_SECRET.search(words):
         return None
-    if _CREDENTIAL.search(words) or (name.isupper() and words.endswith(b"token")):
+    if _CREDENTIAL.search(words) or (name.isupper() and words.endswith((b"token", b"credentials"))):
         return Suspicion.CREDENTIAL
     return Suspicion.POSSIBLE if _POSSIBLE.search(words) else None
 
@@ -78,14 +84,24 @@ def holds_secret(name: bytes, value: bytes) -> bool:
     if _ENVIRONMENT_NAME.fullmatch(value) and suspicion(value):  # where the secret is kept
         return False
     if level is Suspicion.PASSWORD:
-        return not _is_prose(value)
+        return not (_is_prose(value) or re.fullmatch(rb"\d\d?|0x\w\w", value))
     if re.search(rb"\s", value) or len(value) < 8:
         return False
     if level is Suspicion.CREDENTIAL:
         return True
-    if name.isupper() and has_letters_and_digits(value) and len(value) >= 12:
+    if _PATTERN.search(value):
+        return False
+    if name.isupper() and len(value) >= 12 and re.search(rb"\d{3}", value) and has_letters_and_digits(value):
         return True
-    return looks_random(value) and len(value) >= (12 if has_letters_and_digits(value) else 20)
+    shortest = 12 if has_letters_and_digits(value) else 20
+    return len(value) >= shortest and looks_random(value) and not _is_slug(value)
+
+
+def _is_slug(value: bytes) -> bool:
+    """Such as `falcon-h1-90m`: short parts, one of them a word."""
+    parts = re.split(rb"[_.:/-]", value)
+    has_word = any(part.isalpha() and len(part) > 3 and not looks_random(part) for part in parts)
+    return has_word and all(len(part) < 10 or not looks_random(part) for part in parts)
 
 
 def _is_prose(value: bytes) -> bool:
@@ -93,5 +109,9 @@ def _is_prose(value: bytes) -> bool:
     if re.search(rb"[\r\n]", value.strip()):
         return True
     if b" " not in value.strip():
-        return value.rstrip(b": ") == b"Password"
-    return bool(re.search(rb"(?i)pass(?:word|phrase)\b|^\s|[:.,(]\s*$|^(?-i:[A-Z][a-z]* [^0-9]*)$", value))
+        return value.rstrip(b": ") in (b"Password", b"PASSWORD")
+    return bool(
+        re.search(
+            rb"(?i)pass(?:word|phrase)\b|\bmust\b|^[\s,)]|[:.,(]\s*$|^(?-i:[A-Z][a-z]* [^0-9]*)$", value
+        )
+    )

@@ -9,6 +9,7 @@ from resumo.share.redact.shapes import looks_random
 MARKERS = (b"private key-----", b"private key block-----", b"private-lines:")
 
 _REACH = 1 << 14
+_FULL_LINE = 64
 _GAP = 200
 """Room between two lines of a key for headers, or for the path that `grep` puts before each."""
 _LINE = re.compile(rb"(?<!\\)[A-Za-z0-9+/]{16,}+=*|(?<=\\[nr])[A-Za-z0-9+/]{16,}+=*")
@@ -36,7 +37,11 @@ def around_marker(text: bytes, marker: int) -> Iterator[Secret]:
 
 
 def _key_lines(text: bytes, start: int, end: int) -> list[tuple[int, int]]:
-    return [line.span() for line in _LINE.finditer(text, start, end) if looks_random(line[0])]
+    return [
+        line.span()
+        for line in _LINE.finditer(text, start, end)
+        if len(line[0]) >= _FULL_LINE or looks_random(line[0])
+    ]
 
 
 def _adjoining(lines: list[tuple[int, int]], position: int) -> list[tuple[int, int]]:

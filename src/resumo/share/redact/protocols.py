@@ -8,7 +8,7 @@ from resumo.share.redact.secret import Secret
 from resumo.share.redact.shapes import has_letters_and_digits, is_stand_in, looks_random
 
 _URL_LOGIN = re.compile(
-    rb"""(?x)://(?:
+    rb"""(?x)://(?!user(?:name)?:pass(?:word)?@)(?:
         [^\s:/?\#"'`<>\\]{0,128}+ : (?!\d{1,5}[/?\#,)]) (?P<password>[^\s"`\\]{1,256}?) @ (?![^\s/"'`,\\]*@)
       | (?P<token>[\w.~%-]{16,256}+) :?@
     )[\w\[$<{/]"""
@@ -42,7 +42,7 @@ _FLAGS = {
     b"redis-cli ": (rb"-a[ ]", b""),
     b"sqlcmd ": (rb"-P[ ]?", b""),
     b"htpasswd ": (rb"-\w*b\w*[ ](?:\S+[ ]){2}", b""),
-    b"identified ": (rb"(?i:by)[ ](?=\\*['\"])", b""),
+    b"identified ": (rb"(?:(?<=IDENTIFIED )|(?<=' identified )|(?<=password ))(?i:by)[ ](?=\\*['\"])", b""),
 }
 _COMMANDS = {
     start: re.compile(_WORDS + flag + _ARGUMENT % (user, _ARGUMENT_END))
@@ -68,6 +68,8 @@ def in_authorization(text: bytes, start: int) -> Iterator[Secret]:
     if match is None or is_stand_in(value := match["value"].rstrip(b".:")):
         return
     is_header = match.start("scheme") > start
+    if not (match["scheme"] or looks_random(value) or re.search(rb"\d{3}", value)):
+        return
     is_word = value.isalpha() and len(value) < 16 and not looks_random(value)
     if (is_header and not is_word) or (
         len(value) >= 8 and (has_letters_and_digits(value) or looks_random(value))

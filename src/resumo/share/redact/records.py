@@ -6,17 +6,19 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from resumo.errors import ResumoError
-from resumo.session.jsonl import Json, decode, encode
+from resumo.session.jsonl import BadRecord, Json, decode, encode
 from resumo.session.messages import text_block
+from resumo.session.values import as_text
 from resumo.settings import Redact
 from resumo.share.redact import pictures
-from resumo.share.redact.names import suspicion
+from resumo.share.redact.names import Suspicion, suspicion
 from resumo.share.redact.scrub import Placeholders, Scrubber
 from resumo.share.redact.search import Search, searching
 from resumo.share.redact.secret import to_bytes
 from resumo.share.redact.shapes import is_distinctive
 
 _BATCH_BYTES = 1 << 20
+_HEADER = re.compile("(?i)(?:cookie|authorization)$")
 
 
 class Redaction:
@@ -51,7 +53,7 @@ class Redaction:
                     for home in self._homes:
                         line = home.sub(b"~", line)
                     yield line
-        except RecursionError:
+        except BadRecord:  # a sub-agent's entries lie a few levels deeper than they did in its own file
             raise ResumoError("An entry is nested too deeply to be redacted.") from None
 
 
@@ -83,7 +85,7 @@ class _Reader:
         if fields.get("type") == "image" and not self._image(fields):
             return
         if not self._plain_keys.issuperset(fields):
-            self._named_fields(fields)
+            self._keys(fields)
         self._members(fields, fields.items())
 
     def _members(self, holder: Any, members: Iterable[tuple[Any, Any]]) -> None:
@@ -102,23 +104,29 @@ class _Reader:
                     strings[" ".join(word for word in member if type(word) is str and len(word) < 512)] = None
                 self._members(member, enumerate(member))
 
-    def _named_fields(self, fields: Json) -> None:
-        for key, value in fields.items():
+    def _keys(self, fields: Json) -> None:
+        for key in [key for key in fields if key not in self._plain_keys]:
             self._strings[key] = None
-            name = key
             if key in ("value", "Value"):
-                name = str(fields.get("name") or fields.get("key") or fields.get("Name") or fields.get("Key"))
-            elif not (suspicion(to_bytes(key)) or re.search("(?i)cookie|authorization", key)):
+                names = (fields.get(label) for label in ("name", "Name", "key", "Key"))
+                self._named_field(fields, key, next(filter(None, map(as_text, names)), ""))
+            elif _HEADER.search(key) or suspicion(to_bytes(key)):
+                self._named_field(fields, key, key)
+            else:
                 self._plain_keys.add(key)
-                continue
-            for item in value if type(value) is list else [value]:
-                if type(item) is str or (type(item) is int and item > 999):
-                    self._strings[
-                        f"{name}: {item}" if re.search("(?i)cookie|authorization", name) else ""
-                    ] = None
-                    secret = self._search.field_secret(name, str(item))
-                    if secret and item is value and not (type(item) is str and is_distinctive(secret.value)):
-                        fields[key] = self.placeholders.of(secret)
+
+    def _named_field(self, fields: Json, key: str, name: str) -> None:
+        """A value that cannot be looked for elsewhere, being a number or too common, is replaced here."""
+        value = fields[key]
+        if type(value) is int and suspicion(to_bytes(name)) is not Suspicion.PASSWORD:
+            return
+        for item in value if type(value) is list else [value]:
+            if type(item) in (str, int):
+                if _HEADER.search(name):
+                    self._strings[f"{name}: {item}"] = None
+                secret = self._search.field_secret(name, str(item))
+                if secret and item is value and not (type(item) is str and is_distinctive(secret.value)):
+                    fields[key] = self.placeholders.of(secret)
 
     def _image(self, block: Json) -> bool:
         """Whether the block is still there."""

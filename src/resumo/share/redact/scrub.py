@@ -41,7 +41,7 @@ class Scrubber:
             if is_distinctive(secret.value) or not secret.lead:
                 for spelling in _spellings(secret.value):
                     needles.setdefault(spelling, (secret, 0))
-            else:
+            if secret.lead:
                 needles.setdefault(secret.lead + secret.value, (secret, len(secret.lead)))
         self._wholes = len(needles)
         for secret in secrets:
@@ -93,9 +93,11 @@ def _spellings(value: bytes) -> Iterator[bytes]:
 def _pieces(value: bytes) -> Iterator[bytes]:
     """What is left of a secret that was cut short or wrapped over lines."""
     for run in re.findall(rb"[\w+/-]{%d,}" % _PIECE, value):
+        is_random_run = len(run) >= 32 or looks_random(run)
         for start in (*range(0, len(run) - _PIECE, _STEP), len(run) - _PIECE):
             piece = run[start : start + _PIECE]
-            if len(set(piece)) > 6 and looks_random(piece) and not piece.isdigit():
+            is_random = looks_random(piece) or (piece.isalnum() and is_random_run)
+            if is_random and len(set(piece)) > 5 and not piece.isdigit():
                 yield piece
 
 

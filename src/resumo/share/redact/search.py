@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 from resumo.settings import Redact
@@ -92,6 +93,7 @@ def searching(settings: Redact) -> Iterator[Search]:
         worker.shutdown(wait=False, cancel_futures=True)
 
 
+@cache
 def _load_catalogue() -> "Catalogue":
     from resumo.share.redact.catalogue import Catalogue
 

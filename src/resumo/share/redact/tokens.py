@@ -6,9 +6,10 @@ comes from a service which no rule knows yet.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from resumo.share.redact.secret import Secret
-from resumo.share.redact.shapes import has_letters_and_digits, looks_random
+from resumo.share.redact.shapes import looks_random
 
 _KINDS = {
     "anthropic-key": "sk-ant-",
@@ -29,16 +30,17 @@ PREFIXES = tuple(prefix.lower() for prefix in _KIND_OF)
 
 _PREFIXED = re.compile(
     rb"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%%[0-9A-F]{2})|(?=[\w-]{3}[_-][A-Za-z0-9]{30}))"
-    rb"(%b)([\w-]{8,}+(?:\.[\w-]{10,}+)*+)" % b"|".join(map(re.escape, _KIND_OF))
+    rb"(%b)([\w-]{8,4096}+(?:\.[\w-]{10,8192}+){0,4}+)" % b"|".join(map(re.escape, _KIND_OF))
 )
 
 _SHORTEST, _LONGEST = 24, 256
 _TOKEN_CHARACTERS = bytes(ord("x" if re.match(rb"[\w+/-]", bytes([byte])) else " ") for byte in range(256))
 _RUN = re.compile(b"x" * _SHORTEST + b"x*")
+_CHANGE_OF_CASE = re.compile(rb"[A-Z][0-9]*(?=[a-z])|[a-z][0-9]*(?=[A-Z])")
 _PUBLIC = re.compile(
     rb"(?:toolu|srvtoolu|tooluse|call|msg|req|resp|rs|fc|ctc|chatcmpl|gen|sha\d+)[_-]|AAAA[BCE]|data/|base64"
 )
-_PUBLIC_LEAD = re.compile(rb"(?i)(?:h1:|sha\d+[:=]|base64,|checksum\W+|integrity\W+|\\)$")
+_PUBLIC_LEAD = re.compile(rb"(?i)(?:h1:|sha\d+[:=]|base64,|checksum\W+|integrity\W+|(?:\b|_)id\W{1,4}|\\)$")
 _PEM_REACH = 1 << 13
 _MIME_LINE = 76
 
@@ -51,36 +53,43 @@ def prefixed(text: bytes, start: int) -> Iterator[Secret]:
         if kind == "aws-access-key":
             is_token = rest.isalnum() and rest.isupper() and (len(rest) == 16 or not rest.isalpha())
         else:
-            longest = max(re.split(rb"[_-]", rest), key=len)
-            is_long = len(rest) >= 20 and has_letters_and_digits(rest) and bool(re.search(rb"\d{3}", rest))
-            is_token = is_long or (len(longest) >= 8 and (looks_random(rest) or looks_random(longest)))
+            longest = max(re.split(rb"[_-]", rest[:64]), key=len)
+            is_mixed = len(longest) >= 12 and bool(
+                re.search(rb"\d[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}", longest)
+            )
+            is_long = len(rest) >= 20 and bool(re.search(rb"\d{3}", rest[:64]))
+            is_token = is_mixed or is_long or (len(longest) >= 8 and looks_random(rest[:64]))
         if is_token:
             yield Secret(match[0], kind)
 
 
 def random_strings(text: bytes) -> Iterator[Secret]:
     """Long runs of letters in both cases. Hashes and UUIDs have one case, so they are never among them."""
-    seen = set()
     for run in _RUN.finditer(text.translate(_TOKEN_CHARACTERS)):
         start, end = run.span()
         if text[start - 1 : start + 1] in (rb"\n", rb"\t"):
             start += 1
-        value = text[start:end]
-        if end - start > _LONGEST or value in seen or value.islower() or _PUBLIC.match(value):
-            continue
-        seen.add(value)
-        is_path = re.search(rb"(?:^|/)[a-z_-]{3,}/", value) and not looks_random(value[:16])
-        found = [part for part in (value.split(b"/") if is_path else [value]) if _is_random(part)]
-        if found and not _is_public(text, start, end):
-            yield from (Secret(part.lstrip(b"+-"), "random-string") for part in found)
+        if end - start <= _LONGEST and not _PUBLIC.match(text, start):
+            found = _random_parts(text[start:end])
+            if found and not _is_public(text, start, end):
+                yield from (Secret(part.lstrip(b"+-"), "random-string") for part in found)
+
+
+@lru_cache(4096)
+def _random_parts(run: bytes) -> list[bytes]:
+    if not _is_mixed(run):
+        return []
+    is_path = re.search(rb"(?:^|/)[a-z_-]{3,}/", run) and not looks_random(run[:16])
+    return [part for part in (run.split(b"/") if is_path else [run]) if _is_mixed(part) and _is_random(part)]
+
+
+def _is_mixed(value: bytes) -> bool:
+    return len(value) >= _SHORTEST and len(_CHANGE_OF_CASE.findall(value)) >= 4
 
 
 def _is_random(value: bytes) -> bool:
-    if len(value) < _SHORTEST:
-        return False
-    changes_of_case = len(re.findall(rb"[a-z][0-9]*[A-Z]", value))
-    lower_runs = sum(map(len, re.findall(rb"[a-z]{4,}", value)))
-    return changes_of_case >= max(3, len(value) // 14) and lower_runs < len(value) / 2 and looks_random(value)
+    in_lower_case_runs = sum(map(len, re.findall(rb"[a-z]{4,}", value)))
+    return in_lower_case_runs < len(value) / 2 and looks_random(value)
 
 
 def _is_public(text: bytes, start: int, end: int) -> bool:

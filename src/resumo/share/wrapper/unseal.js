@@ -1,7 +1,5 @@
 // Decrypts the page and writes it over this one. No name is left global, since the page shares this window.
 (() => {
-  "use strict";
-
   const NONCE_BYTES = 12;
   const status = document.getElementById("status");
   const sealed = document.getElementById("sealed").textContent;
@@ -28,7 +26,8 @@
 
   async function unseal() {
     const keyText = new URLSearchParams(location.hash.slice(1)).get("key");
-    if (!keyText) return explain("This link has no key. Ask for the whole link, with the part after the # sign.");
+    if (!keyText)
+      return explain("This link has no key. Ask for the whole link, with the part after the # sign.");
     if (!crypto.subtle || !window.DecompressionStream) {
       return explain("This browser cannot decrypt the session. Open the link over https in a current one.");
     }
