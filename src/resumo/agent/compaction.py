@@ -1,6 +1,5 @@
 """Replaces the older part of the context with a summary. The file keeps all of it."""
 
-import asyncio
 from collections.abc import AsyncGenerator
 
 from resumo.agent.events import Event, MessageSaved, Notice
@@ -24,9 +23,8 @@ def is_nearly_full(agent: AgentState, window: int) -> bool:
 async def compact(
     agent: AgentState, *, focus: str = "", window: int | None = None, automatic: bool = False
 ) -> AsyncGenerator[Event, None]:
-    model = agent.require_model()
-    await asyncio.to_thread(model.load)
-    window = window or model.context_window
+    model = await agent.loaded_model()
+    window = window or agent.window
     context = context_messages(agent.session)
     cut = _first_kept(context, min(_KEPT_TOKENS, window // 5))
     older = [message for _, message in context[:cut]]

@@ -111,9 +111,8 @@ def _save_custom(agent: AgentState, fields: Json) -> MessageSaved:
 
 async def _reply(agent: AgentState) -> Events:
     """One reply, after a compaction if the context is nearly full or the provider says that it is."""
-    model = agent.require_model()
-    await asyncio.to_thread(model.load)
-    window = model.context_window
+    model = await agent.loaded_model()
+    window = agent.window
     must_compact = agent.settings.auto_compact and is_nearly_full(agent, window)
     for may_retry in (agent.settings.auto_compact, False):
         if must_compact:
@@ -128,6 +127,8 @@ async def _reply(agent: AgentState) -> Events:
         except ContextOverflow as overflow:
             if not may_retry:
                 raise
+            if overflow.window:
+                agent.learned_windows[model_name(model)] = overflow.window
             must_compact, window = True, overflow.window or window // 2
 
 

@@ -1,5 +1,6 @@
 """Everything that the loop works with."""
 
+import asyncio
 from collections import deque
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from msgspec import Struct, field
 
 from resumo.agent.approvals import Approvals
 from resumo.agent.artifacts import Artifacts
-from resumo.agent.model import Model
+from resumo.agent.model import Model, model_name
 from resumo.agent.system_prompt import system_prompt
 from resumo.agent.tool import Tool, ToolContext
 from resumo.errors import ResumoError
@@ -42,6 +43,13 @@ class AgentState(Struct):
     model: Model | None = None
     thinking: ThinkingLevel = "off"
     queues: Queues = field(default_factory=Queues)
+    learned_windows: dict[str, int] = {}
+    """By model name: what a provider named as the window when it refused a request."""
+
+    @property
+    def window(self) -> int:
+        model = self.require_model()
+        return self.learned_windows.get(model_name(model), model.context_window)
 
     @property
     def session(self) -> Session:
@@ -51,6 +59,12 @@ class AgentState(Struct):
         if self.model is None:
             raise ResumoError(NO_MODEL)
         return self.model
+
+    async def loaded_model(self) -> Model:
+        """Once it has loaded, `window` is no longer a guess."""
+        model = self.require_model()
+        await asyncio.to_thread(model.load)
+        return model
 
     def briefing(self) -> Briefing:
         return Briefing(system_prompt(self.cwd), tuple(tool.spec for tool in self.tools.values()))

@@ -1,6 +1,5 @@
 """Has the model summarise messages, in as many steps as its window needs."""
 
-import asyncio
 from collections.abc import Iterator
 from contextlib import aclosing
 
@@ -54,9 +53,8 @@ async def summarise_branch(agent: AgentState, target: Node | None) -> Json | Non
     left = [node for node in agent.session.branch() if node not in shared]
     if not (messages := list(filter(None, map(message_of, agent.session.entries(left))))):
         return None
-    model = agent.require_model()
-    await asyncio.to_thread(model.load)
-    summary, usage = await summarise(model, messages, window=model.context_window)
+    model = await agent.loaded_model()
+    summary, usage = await summarise(model, messages, window=agent.window)
     return {"fromId": target.id if target else "root", "summary": summary, "usage": usage}
 
 

@@ -1,6 +1,7 @@
 """The live session: the one that takes prompts."""
 
 import os
+from asyncio import to_thread
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -78,7 +79,7 @@ class LiveSession:
         self._given_thinking = thinking
         chosen = self.models.make(model) if isinstance(model, str) else model
         approvals = Approvals(self.ui.approve, allow_all=auto_approve)
-        session = self._open(ref) if ref else self._blank()
+        session = self.read(ref) if ref else self._blank()
         writer = self._fork_of(session, self.project) if as_fork else self._writer_for(session)
         self.agent = AgentState(writer, self.project.cwd, settings, approvals, {}, chosen)
         setup_builtin_tools(self.api("resumo"))
@@ -107,6 +108,10 @@ class LiveSession:
     @property
     def in_memory(self) -> bool:
         return self._folder is None
+
+    def read(self, ref: Ref) -> Session:
+        """Open a session as this project names it, without switching to it."""
+        return open_session(ref, cwd=self.project.cwd, session_dir=self.project.session_dir)
 
     def is_open(self, session: Session) -> bool:
         """Whether that is the file of the session that is open now."""
@@ -152,7 +157,9 @@ class LiveSession:
             return False
         if self.session.path is None and (self.in_memory or self.session.source is None):
             return False
-        previous = await self._take_up(self._fork_of(self.session, self._home_of(self.session)))
+        previous = await self._take_up(
+            await to_thread(self._fork_of, self.session, self._home_of(self.session))
+        )
         await self._hooks.emit(SessionEvent("session_switch", "fork", previous))
         return True
 
@@ -161,11 +168,11 @@ class LiveSession:
 
         If the target cannot be opened or is in use, this raises and the current session goes on as it was.
         """
-        target = self._open(ref)
+        target = self.read(ref)
         if not await self._hooks.emit(SessionEvent("session_before_switch", "resume", None, target.path)):
             return False
         if as_fork:
-            writer = self._fork_of(target, self.project)
+            writer = await to_thread(self._fork_of, target, self.project)
         else:
             is_held = self.is_open(target) and self.agent.writer.holds_file
             writer = self.agent.writer if is_held else self._writer_for(target)
@@ -179,11 +186,10 @@ class LiveSession:
         """Carry on in a new session that ends just before this prompt, and return the prompt's text."""
         self.work.require_idle()
         text = text_of(self.session.message(prompt))
-        writer = (
-            self._fork_of(self.session, self._home_of(self.session), prompt.parent)
-            if prompt.parent
-            else self._writer_for(self._blank())
-        )
+        if prompt.parent:
+            writer = await to_thread(self._fork_of, self.session, self._home_of(self.session), prompt.parent)
+        else:
+            writer = self._writer_for(self._blank())
         previous = await self._take_up(writer)
         self._leave_breadcrumb(fresh=self.session.path is None)
         await self._hooks.emit(SessionEvent("session_branch", "branch", previous))
@@ -200,13 +206,11 @@ class LiveSession:
         self.agent.writer.append_below(target, kind, fields)
         await self._hooks.emit(SessionEvent("session_tree", "tree"))
 
-    def _open(self, ref: Ref) -> Session:
-        return open_session(ref, cwd=self.project.cwd, session_dir=self.project.session_dir)
-
     def _blank(self) -> Session:
         return Session(new_header(self.project.cwd))
 
     def _writer_for(self, session: Session) -> SessionWriter:
+        session = session.snapshot() if self.in_memory else session  # the writer takes its path away
         writer = SessionWriter(session, self._folder, cwd=str(self.project.cwd))
         writer.on_new_file = self._on_new_file
         return writer

@@ -63,6 +63,13 @@ class Question(Dialog[str]):
         return bool(matches)
 
 
+class Approval(Question):
+    """Esc here stops the whole turn."""
+
+    def __init__(self, action: str) -> None:
+        super().__init__(f"Let the agent {action}? Yes, always in this run, or no", ["yes", "always", "no"])
+
+
 class Option(Struct, Generic[T], frozen=True):
     value: T
     label: str

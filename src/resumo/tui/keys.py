@@ -7,6 +7,7 @@ from prompt_toolkit.filters import Condition, has_focus
 from prompt_toolkit.key_binding import KeyPressEvent
 
 from resumo.agent.events import Notice
+from resumo.tui.dialogs import Approval
 
 if TYPE_CHECKING:
     from resumo.tui.app import App
@@ -52,7 +53,7 @@ def bind_keys(app: "App") -> None:
 
     @key("escape")
     def escape(_: KeyPressEvent) -> None:
-        if screen.dialog and not app.is_answering:
+        if screen.dialog and not isinstance(screen.dialog, Approval):
             screen.dialog.close(None)
         elif editor.complete_state:
             editor.cancel_completion()
@@ -63,7 +64,7 @@ def bind_keys(app: "App") -> None:
     @key("<sigint>")
     def interrupt(event: KeyPressEvent) -> None:
         nonlocal last_interrupt
-        if screen.dialog or app.is_busy:
+        if screen.dialog or app.jobs.running:
             escape(event)
         elif editor.text:
             editor.reset(append_to_history=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from prompt_toolkit.application import Application
@@ -26,7 +27,7 @@ from prompt_toolkit.output import create_output
 from resumo.agent.approvals import Decision, Permission
 from resumo.agent.events import Notice
 from resumo.terminal_text import spelled_out
-from resumo.tui.dialogs import Dialog, Question
+from resumo.tui.dialogs import Approval, Dialog, Question
 from resumo.tui.paint import paint
 from resumo.tui.transcript import draw_notice
 
@@ -51,6 +52,7 @@ class Screen:
         self._one_dialog = asyncio.Lock()
         self._unprinted: list[str] = []
         self._last_printed = ""
+        self._has_ended = False
         output = create_output()
         output.enable_cpr = False  # type: ignore[attr-defined]  # else the layout grows to fill the terminal
         self.application: Application[None] = Application(
@@ -72,6 +74,15 @@ class Screen:
     @property
     def height(self) -> int:
         return self.application.output.get_size().rows
+
+    async def run(self) -> None:
+        try:
+            with suppress(EOFError):
+                await self.application.run_async(set_exception_handler=False)
+        finally:
+            self._has_ended = True
+            if self.dialog:
+                self.dialog.close(None)
 
     def print(self, text: str, *, joined: bool = False) -> None:
         """Add drawn text to the scrollback, after a blank line unless it is `joined` to the last."""
@@ -95,6 +106,8 @@ class Screen:
             self.write("".join(unprinted))
 
     async def ask(self, dialog: Dialog[T]) -> T | None:
+        if self._has_ended:  # an extension asks as it shuts down
+            return None
         async with self._one_dialog:
             self._answer.reset(Document(dialog.text))
             self.dialog = dialog
@@ -117,9 +130,7 @@ class Screen:
         subject = spelled_out(permission.subject)
         if not self._last_printed.endswith(f" {subject}"):  # the line of the call has shown all of it, or not
             self.print(paint("    " + subject.replace("\n", "\n    "), "yellow"), joined=True)
-        choices = "Yes, always in this run, or no"
-        question = Question(f"Let the agent {permission.action}? {choices}", ["yes", "always", "no"])
-        return _DECISIONS.get(await self.ask(question), "no")
+        return _DECISIONS.get(await self.ask(Approval(permission.action)), "no")
 
     def _on_typed(self, answer: Buffer) -> None:
         if self.dialog:

@@ -10,8 +10,10 @@ from resumo.session.tree import Node
 from resumo.session.values import as_number, as_object, as_objects, as_text
 from resumo.terminal_text import inert, inert_but_coloured, one_line
 from resumo.tui.paint import Style, paint, uses_colour
+from resumo.tui.streaming import MarkdownStream
 
 _OUTPUT_LINES, _DIFF_LINES, _COMMAND_LINES, _PROMPT_LINES = 6, 40, 40, 60
+_REPLY_CHARS = 20_000
 _NOTICE_STYLES: dict[str, Style] = {"info": "dim", "warning": "yellow", "error": "red"}
 _TODO_MARKS = {"completed": "✓", "in_progress": "▸", "abandoned": "✗"}
 
@@ -145,6 +147,11 @@ def draw_notice(notice: Notice) -> str:
 
 def _draw_block(block: Json, width: int) -> str:
     match block:
+        case {"type": "text", "text": str(text)} if len(text) > _REPLY_CHARS:
+            stream = MarkdownStream()
+            last = [piece for piece, _ in stream.feed(text) + stream.finish()][-5:]
+            ending = [draw_markdown(piece[-_REPLY_CHARS:], width) for piece in last]
+            return "\n\n".join([paint("… The start of this long reply is in /export.", "dim"), *ending])
         case {"type": "text", "text": str(text)} if text.strip():
             return draw_markdown(text, width)
         case {"type": "thinking", "thinking": str(thinking)}:

@@ -28,6 +28,7 @@ class TurnView:
             case ToolOutput(text):
                 self._output = (self._output + text)[-_LIVE_OUTPUT_CHARS:]
             case MessageSaved(message):
+                self._output = ""  # the message holds it
                 self.finish()
                 if message["role"] != "assistant":  # its text was streamed
                     screen.print(draw_message(message, screen.width), joined=message["role"] == "toolResult")
@@ -39,6 +40,8 @@ class TurnView:
         """Print whatever is still unfinished."""
         self._print_thinking()
         self._print_pieces(self._text.finish())
+        if self._output:
+            self._screen.print(draw_output(self._output, self._screen.width), joined=True)
         self._output = ""
 
     def unfinished(self) -> str:

@@ -44,7 +44,7 @@ async def export_command(app: App, argument: str) -> None:
     session, briefing = exportable(app), app.live.agent.briefing()
 
     async def write(*, force: bool) -> Path:
-        with app.showing("Exporting..."):
+        with app.status.showing("Exporting..."):
             return await asyncio.to_thread(
                 export_session, session, unquoted(argument), force=force, briefing=briefing
             )

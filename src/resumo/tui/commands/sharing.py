@@ -22,12 +22,12 @@ async def share_command(app: App, argument: str) -> None:
     prepared = None
     try:
         with ExitStack() as cleanup:
-            with app.showing("Redacting..."):
+            with app.status.showing("Redacting..."):
                 prepared = await _prepare(app, options, cleanup)
             app.say("\n".join([*prepared.summary, f"Preview: {prepared.preview}"]))
             if not await _agreed(app, prepared):
                 return app.say("Share cancelled")
-            with app.showing(prepared.progress_label):
+            with app.status.showing(prepared.progress_label):
                 result = await prepared.send()
     except asyncio.CancelledError:
         app.say("\n".join(["Share cancelled", *(prepared.after_cancel if prepared else [])]))

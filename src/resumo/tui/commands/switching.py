@@ -4,7 +4,6 @@ import asyncio
 
 from prompt_toolkit.application import in_terminal
 
-from resumo.api import open_session
 from resumo.catalog.refs import is_path
 from resumo.errors import ResumoError
 from resumo.runtime.live import FORK_FAILED
@@ -23,15 +22,16 @@ async def new_command(app: App, _: str) -> None:
 
 async def fork_command(app: App, _: str) -> None:
     if app.live.work.is_running:
-        app.warn("Wait for the current reply to finish, or abort it, before forking.")
-    elif await app.live.fork():
-        app.say(f"Session forked to {app.live.session.path}")
-    else:
-        raise ResumoError(FORK_FAILED)
+        return app.warn("Wait for the current reply to finish, or abort it, before forking.")
+    with app.status.showing("Forking..."):
+        if not await app.live.fork():
+            raise ResumoError(FORK_FAILED)
+    return app.say(f"Session forked to {app.live.session.path}")
 
 
 async def resume_command(app: App, argument: str) -> None:
-    live, ref, as_fork = app.live, unquoted(argument), False
+    live, ref = app.live, unquoted(argument)
+    target, as_fork = ref, False
     if not ref:
         from resumo.tui.picker.app import pick_session
 
@@ -39,12 +39,9 @@ async def resume_command(app: App, argument: str) -> None:
             choice = await pick_session(live.project, current=live.session.path, traceless=live.in_memory)
         if choice is None:
             return
-        as_fork = choice.fork
-    with app.showing("Opening..."):
-        target = ref or choice.path
-        session = await asyncio.to_thread(
-            open_session, target, cwd=live.project.cwd, session_dir=live.project.session_dir
-        )
+        target, as_fork = str(choice.path), choice.fork
+    with app.status.showing("Opening..."):
+        session = await asyncio.to_thread(live.read, target)
     if not (as_fork or live.in_memory or live.is_open(session)):
         confirm = app.screen.confirm
         elsewhere = not is_path(ref) and await fork_if_elsewhere(

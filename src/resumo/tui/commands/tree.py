@@ -45,7 +45,7 @@ async def tree_command(app: App, _: str) -> None:
         return app.say("Already at this point")
     text = text_of(live.session.message(node))
     summarise = bool(live.agent.model) and await app.screen.confirm("Summarise the branch that you leave?")
-    with app.showing("Summarising..." if summarise else ""):
+    with app.status.showing("Summarising..." if summarise else "Moving..."):
         await live.move(target, summarise=summarise)
     app.redraw_session()
     app.say("Moved to the chosen point. The other branch is still in /tree.")
@@ -57,7 +57,7 @@ async def _choose_node(app: App) -> Node | None:
     selected_id = None
     while True:
         session = app.live.session
-        with app.showing("Reading..."):
+        with app.status.showing("Reading..."):
             options = await asyncio.to_thread(list, _outline(session))
         if not options:
             raise ResumoError("No messages yet.")
