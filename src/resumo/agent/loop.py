@@ -24,7 +24,7 @@ from resumo.agent.tool import ToolResult
 from resumo.session.clock import now_ms
 from resumo.session.context import context_messages, recorded_model, recorded_thinking_level
 from resumo.session.jsonl import Json
-from resumo.session.messages import text_block, tool_calls, user_message
+from resumo.session.messages import model_change, text_block, tool_calls, user_message
 
 Events = AsyncGenerator[Event, None]
 
@@ -71,9 +71,7 @@ async def run_turn(agent: AgentState, prompt: str | None, *, attached: str = "")
 def record_choices(agent: AgentState) -> None:
     """Bring the session's model and thinking level up to date with the agent's."""
     if (model := agent.model) and recorded_model(agent.session) != model_name(model):
-        # xcsh and oh-my-pi read `model`; pi reads the other two.
-        fields = {"model": model_name(model), "provider": model.provider, "modelId": model.id}
-        agent.writer.append("model_change", fields)
+        agent.writer.append("model_change", model_change(model.provider, model.id))
     if recorded_thinking_level(agent.session) != agent.thinking:
         agent.writer.append("thinking_level_change", {"thinkingLevel": agent.thinking})
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from resumo.session.header import VERSION, with_title
 from resumo.session.jsonl import Json, encode
+from resumo.session.messages import model_change
 from resumo.session.session import Session
 from resumo.session.values import as_text
 
@@ -32,8 +33,8 @@ def portable_lines(session: Session) -> Iterator[bytes]:
 def _in_both_spellings(change: Json) -> Json:
     match change:
         case {"provider": str(provider), "modelId": str(model)}:
-            return {"model": f"{provider}/{model}", **change}
+            return {**model_change(provider, model), **change}
         case {"model": str(name)} if change.get("role") in (None, "default"):
             provider, _, model = name.partition("/")
-            return {**change, "provider": provider, "modelId": model}
+            return {**change, **model_change(provider, model)}
     return change
