@@ -19,7 +19,8 @@ _AFTER_KEYWORD = re.compile(
       | (?P<tag>>)(?=[^<\n]{1,512}</)
       | (?P<loose>
             (?: \)?[ ](?:\|\||\?\?|or|[=!]==?) | \( | (?<=["']), ) [ ]?(?=\\*["'`])
-          | [ ](?:is|was|to|is[ ]now|for[ ]\S{1,40}[ ]is):?[ ] | [ \t]++(?:(?:\||\xe2\x94\x82)[ \t]++)?
+          | [ ](?:(?P<prose>is|was|is[ ]now|for[ ]\S{1,40}[ ]is)|to):?[ ]
+          | [ \t]++(?:(?:\||\xe2\x94\x82)[ \t]++)?
         )
     )
     (?P<below> (?:[|>]-?)?\r?\n[ \t]*+ )?
@@ -36,6 +37,9 @@ _CODE_AFTER_NAMES = re.compile(
     rb"\?[.?]|[(\[<](?:.*[)\]>,(\[{][,;:)!?]*|[A-Za-z_.]*)$|\(.*\)\.|\([A-Za-z_]+[.,(]"
 )
 _NO_VALUE = re.compile(rb" |\.[a-z]{1,4}\b|^\w+=[^=]|^-")
+_LOOKUP = re.compile(
+    rb"(?:os|process|import|env|self|this|config|settings|args)[.\[]|[\w.]*(?:[(\[{]|\(\)[,;]?)$"
+)
 _END_OF_LINE = re.compile(rb"""[ \t]*(?:$|[\r\n#]|\\[rn]|\\*["'`])""")
 # What can stand before a name that opens its line: nothing, a diff's sign, a line number or a file's name.
 _OPENS_LINE = re.compile(rb"""(?:[\n"'\t:|\x92]|\\n|\n[ +-])$""")
@@ -51,9 +55,10 @@ def assigned(text: bytes, keyword: int) -> Iterator[Secret]:
     name = text[start : match.end("rest")]
     if (level := suspicion(name)) is None:
         return
-    is_vague = match["below"] or (match["loose"] and not name.startswith(b"--"))
+    is_stated = name.startswith(b"--") or (match["prose"] and match["quoted"])
+    is_vague = match["below"] or (match["loose"] and not is_stated)
     value = match["quoted"] or match["bare"]
-    if (len(value) < 8 and level is not Suspicion.PASSWORD) or (is_vague and not _stands_out(value, level)):
+    if (len(value) < 6 and level is not Suspicion.PASSWORD) or (is_vague and not _stands_out(value, level)):
         return
     value = match["quoted"] or _bare_value(match, name, text[max(start - 2, 0) : start])
     if value and holds_secret(name, value):
@@ -88,16 +93,20 @@ def _bare_value(match: re.Match[bytes], name: bytes, lead: bytes) -> bytes:
     if is_crowded or re.match(rb"[\w.*]+,[A-Z_]+=", value):
         return _literal_in_code(re.split(rb"[,;}]", value)[0], name)  # several to a line
     if is_tight and (name.isupper() or name.startswith(b"-")) and not lead.endswith(b","):  # a shell
-        return b"" if _is_expression(value) else _without_closers(value)
-    is_yaml = match["pair"] or (match["sign"] == b":" and not match["closed"])
-    is_setting = is_yaml or _OPENS_LINE.search(lead) or (is_tight and lead.endswith((b".", b" ")))
-    if (
-        is_setting
-        and _without_closers(value.rstrip(b":")) == value
-        and _END_OF_LINE.match(match.string, match.end())
-    ):
-        return b"" if _is_expression(value) or _is_variable(value, name) else _without_closers(value)
+        return b"" if _LOOKUP.match(value) else _without_closers(value)
+    if _without_closers(value.rstrip(b":")) == value and _is_setting(match, lead, is_tight):
+        could_be_variable = match["sign"] != b":" or not value.islower() or value == name
+        return b"" if _is_expression(value) or (could_be_variable and _is_variable(value, name)) else value
     return _literal_in_code(value, name)
+
+
+def _is_setting(match: re.Match[bytes], lead: bytes, is_tight: bool) -> bool:
+    """As in YAML, an INI file, properties, or `host=db password=word`. There a bare word is data."""
+    if is_tight and lead.endswith(b" "):
+        return True
+    is_yaml = match["pair"] or (match["sign"] == b":" and not match["closed"])
+    stands_alone = is_yaml or _OPENS_LINE.search(lead) or (is_tight and lead.endswith(b"."))
+    return bool(stands_alone and _END_OF_LINE.match(match.string, match.end()))
 
 
 def _literal_in_code(value: bytes, name: bytes) -> bytes:

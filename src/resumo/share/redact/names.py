@@ -59,6 +59,8 @@ _ABOUT_A_SECRET = re.compile(
     """
 )
 _PATTERN = re.compile(rb"\[\S*\w-\w|\\[sdw]|\(\?")
+_UNLIKE_A_NAME = re.compile(rb"(?=.*[A-Za-z])(?=.*\d{3})\S{10,}|[a-z0-9]{16,}")
+_LONG = re.compile(rb"[\w-]{16,}")
 _ENVIRONMENT_NAME = re.compile(rb"[A-Z]+(?:_[A-Z0-9]+)+")
 
 
@@ -85,13 +87,16 @@ def holds_secret(name: bytes, value: bytes) -> bool:
         return False
     if level is Suspicion.PASSWORD:
         return not (_is_prose(value) or re.fullmatch(rb"\d\d?|0x\w\w", value))
-    if re.search(rb"\s", value) or len(value) < 8:
+    if re.search(rb"\s", value) or len(value) < (6 if has_letters_and_digits(value) else 8):
         return False
     if level is Suspicion.CREDENTIAL:
         return True
     if _PATTERN.search(value):
         return False
-    if name.isupper() and len(value) >= 12 and re.search(rb"\d{3}", value) and has_letters_and_digits(value):
+    is_likely = name.lower().endswith(b"token") or (name.isupper() and name.endswith(b"_KEY"))
+    if is_likely and (
+        _UNLIKE_A_NAME.fullmatch(value) or (name.lower() == b"token" and _LONG.fullmatch(value))
+    ):
         return True
     shortest = 12 if has_letters_and_digits(value) else 20
     return len(value) >= shortest and looks_random(value) and not _is_slug(value)
@@ -110,8 +115,4 @@ def _is_prose(value: bytes) -> bool:
         return True
     if b" " not in value.strip():
         return value.rstrip(b": ") in (b"Password", b"PASSWORD")
-    return bool(
-        re.search(
-            rb"(?i)pass(?:word|phrase)\b|\bmust\b|^[\s,)]|[:.,(]\s*$|^(?-i:[A-Z][a-z]* [^0-9]*)$", value
-        )
-    )
+    return bool(re.search(rb"(?i)pass(?:word|phrase)\b|\bmust\b|^[\s,)]|[:.,(]\s*$", value))

@@ -37,11 +37,12 @@ def around_marker(text: bytes, marker: int) -> Iterator[Secret]:
 
 
 def _key_lines(text: bytes, start: int, end: int) -> list[tuple[int, int]]:
-    return [
-        line.span()
-        for line in _LINE.finditer(text, start, end)
-        if len(line[0]) >= _FULL_LINE or looks_random(line[0])
-    ]
+    return [line.span() for line in _LINE.finditer(text, start, end) if _is_key_line(line)]
+
+
+def _is_key_line(line: re.Match[bytes]) -> bool:
+    is_alone = line.string[line.start() - 1 : line.end() + 1] == b"\n%b\n" % line[0]
+    return is_alone or len(line[0]) >= _FULL_LINE or looks_random(line[0])
 
 
 def _adjoining(lines: list[tuple[int, int]], position: int) -> list[tuple[int, int]]:

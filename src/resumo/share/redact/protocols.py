@@ -26,6 +26,7 @@ _AUTHORIZATION = re.compile(
     (?P<scheme>(?:bearer|basic|token|bot|api-?key|key|ssws|splunk|negotiate|ntlm|oauth|[\w-]+(?=[ ]\w{16}))[ ]+)?
     (?P<value>[\w~+/=.:|%-]{6,8192}+)(?![(\[])"""
 )
+_PGPASS = re.compile(rb"(?m):5432:[\w*-]+:[\w*.@-]+:(?P<value>[^\s\x1e]{1,256})$")
 _COOKIES = re.compile(rb"""(?i)cookie\\*["']?(?:[ ]?[:=,][ ]*\[?|[ ])\\*["']?([^\r\n'\x1e]{1,8192})""")
 _COOKIE = re.compile(rb"""(?:^|;)[ ]*[\w.-]+=\\*"?([^\s;"\\]{8,})""")
 
@@ -61,6 +62,11 @@ def in_url(text: bytes, start: int) -> Iterator[Secret]:
             yield Secret(login["token"], "url-password")
     if (match := _URL_SECRET.match(text, start)) and looks_random(match["value"]):
         yield Secret(match["value"], "url-token")
+
+
+def in_pgpass(text: bytes, start: int) -> Iterator[Secret]:
+    if match := _PGPASS.match(text, start):
+        yield from _unless_stand_in(match, "value", "password")
 
 
 def in_authorization(text: bytes, start: int) -> Iterator[Secret]:

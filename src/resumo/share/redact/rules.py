@@ -15,6 +15,7 @@ _SIGNS: dict[Rule, tuple[bytes, ...]] = {
     protocols.in_authorization: (b"authorization", b"bearer "),
     protocols.in_command: protocols.COMMAND_STARTS,
     protocols.in_cookies: (b"cookie",),
+    protocols.in_pgpass: (b":5432:",),
     protocols.in_url: (b"://",),
     protocols.piped_to_command: protocols.PIPE_ENDS,
     tokens.prefixed: tokens.PREFIXES,

@@ -11,7 +11,7 @@ BETWEEN_STRINGS = b"\n\x1e\n"
 # itself quoted in a string, the escape character is spelled out.
 _STYLING = (
     (b"\x1b", re.compile(rb"\x1b\[[0-9;:]*[mK]")),
-    (b"u001b[", re.compile(rb"\\\\*u001b\[[0-9;:]*[mK]")),
+    (b"u001b[", re.compile(rb"\\\\{0,7}u001b\[[0-9;:]*[mK]")),
     (b"\0", re.compile(rb"\0")),
 )
 

@@ -6,7 +6,8 @@ _PIECE = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _PRONOUNCEABLE = re.compile(rb"(?i)(?=.{3})[^aeiouy]{0,3}(?:[aeiouy]{1,3}(?:[cpst]h|[^aeiouy]){0,4}+)++")
 _REFERENCE = re.compile(
     rb"""(?x)
-      \$\{ | \$\( | \{\{ | \#\{ | <%= | REDACTED | \*\*\* | \xe2\x80\xa2\xe2\x80\xa2
+      ^\$[({] | ^\{\{ | [$\#]\{[A-Za-z_][\w.]*[}:\[(] | \$\([a-z]+[ ] | \{\{[ ] | ^<%
+    | REDACTED | \*\*\* | \xe2\x80\xa2\xe2\x80\xa2
     | \{[A-Za-z_][\w.\[\]'"()!]*\} | ^\{\d*\}$ | ^<[^<>]*>?$ | ^\[[A-Za-z _-]*\]$
     | ^\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[A-Za-z_]+|\d)$ | ^%\w+%$ | ^(?:%(?:\(\w+\))?[a-z]\W?)+$
     | ^(?:~|\.\.?)/ | ^/[a-z_.-]+(?:/[\w.@-]+)*/?$ | ^/(?:Users|Library|Volumes)/ | ^[A-Z]:\\
@@ -16,12 +17,12 @@ _REFERENCE = re.compile(
 _NOT_VALUES = """
     true false null none nil undefined yes no on off string str int integer number bool boolean bytes text any
     object unknown void optional required hidden masked redacted empty unset set not missing invalid incorrect
-    include omit same origin await new async function lambda self this n na tbd todo ok enabled disabled
+    placeholder include omit same origin await new async function lambda self this n na tbd todo ok enabled disabled
     is to and or for with if when must instead flag flags option options argument requires prompt
 """
 _STAND_INS = """
     your my our the a an some here goes insert enter paste put replace with me actual real own example sample
-    github pat dummy fake mock test placeholder value api key token access auth secret client password id x sk ant ghp
+    github pat dummy fake mock test value api key token access auth secret client password id x sk ant ghp
     bearer refresh oauth new old current confirm private personal
 """
 _DEFAULTS = """

@@ -58,7 +58,12 @@ def prefixed(text: bytes, start: int) -> Iterator[Secret]:
                 re.search(rb"\d[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}", longest)
             )
             is_long = len(rest) >= 20 and bool(re.search(rb"\d{3}", rest[:64]))
-            is_token = is_mixed or is_long or (len(longest) >= 8 and looks_random(rest[:64]))
+            is_token = (
+                is_mixed
+                or is_long
+                or len(longest) >= _SHORTEST
+                or (len(longest) >= 8 and looks_random(rest[:64]))
+            )
         if is_token:
             yield Secret(match[0], kind)
 

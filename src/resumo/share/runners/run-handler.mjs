@@ -19,9 +19,7 @@ function describe(error) {
 
 function plain(result) {
   if (typeof result === "string" || result instanceof URL) return String(result) || null;
-  return result
-    ? { url: result.url && String(result.url), message: result.message && String(result.message) }
-    : null;
+  return result ? { url: result.url && String(result.url), message: result.message && String(result.message) } : null;
 }
 
 let stage = "load";

@@ -26,8 +26,7 @@
 
   async function unseal() {
     const keyText = new URLSearchParams(location.hash.slice(1)).get("key");
-    if (!keyText)
-      return explain("This link has no key. Ask for the whole link, with the part after the # sign.");
+    if (!keyText) return explain("This link has no key. Ask for the whole link, with the part after the # sign.");
     if (!crypto.subtle || !window.DecompressionStream) {
       return explain("This browser cannot decrypt the session. Open the link over https in a current one.");
     }
