@@ -11,7 +11,7 @@ from resumo.session.clock import to_ms
 from resumo.session.jsonl import encode
 from resumo.session.session import Session
 from resumo.session.tree import Node
-from resumo.session.values import as_text
+from resumo.session.values import as_number, as_text
 
 _AGENT_NAMES = {"pi": "pi", "omp": "oh-my-pi", "claude": "Claude Code", "codex": "Codex"}
 
@@ -40,7 +40,7 @@ def _facts(session: Session, branch: list[Node], models: Iterable[str]) -> Itera
         if first and last - first >= 1000:
             yield _duration((last - first) // 1000)
     usage = session.usage()
-    if usage.tokens:
+    if as_number(usage.tokens):
         split = (
             f"{usage.input:,} input, {usage.output:,} output, "
             f"{usage.cache_read:,} read from the cache, {usage.cache_write:,} written to it"

@@ -6,6 +6,7 @@ import { fold, setOpen } from "./folds.js";
 import { textListing } from "./listing.js";
 import { viewOf } from "./tools.js";
 import { asText, blocksOf, leaves, messageOf, oneLine, spelledOut, textOf } from "./values.js";
+import { keepingPlace } from "./viewport.js";
 
 const IMAGE_TYPES = /^image\/(?:png|jpeg|gif|webp|avif|bmp)$/;
 const INTERNAL_TYPES = new Set(
@@ -15,8 +16,7 @@ const INTERNAL_TYPES = new Set(
 const INTERNAL_ROLES = new Set(["system", "developer", "custom", "hookMessage"]);
 
 /** All the text in some values, for searching. */
-export const wordsIn = (...values) =>
-  withoutEscapes(Array.from(leaves(values), (leaf) => leaf[1]).join("\n"));
+export const wordsIn = (...values) => withoutEscapes(Array.from(leaves(values), (leaf) => leaf[1]).join("\n"));
 
 export const wordsOfResult = (result) => wordsIn(textOf(result), result.details);
 
@@ -34,6 +34,8 @@ export function picture(block) {
   }
   const image = Object.assign(new Image(), { alt: "Image", src: `data:${block.mimeType};base64,${data}` });
   const frame = Object.assign(element("button.image", image), { type: "button", title: "Enlarge or shrink" });
+  // It has a fixed height until its own is known.
+  image.addEventListener("load", () => keepingPlace(() => frame.classList.add("sized")));
   frame.addEventListener("click", () => frame.classList.toggle("large"));
   return frame;
 }
@@ -47,10 +49,7 @@ function card(name, view, words) {
   const summary = [
     element(`span.glyph.${view.icon}`),
     element("span.name", oneLine(name, 60)),
-    element(
-      view.wordy ? "span.subject.wordy" : "span.subject",
-      oneLine(withoutEscapes(view.subject.slice(0, 400))),
-    ),
+    element(view.wordy ? "span.subject.wordy" : "span.subject", oneLine(withoutEscapes(view.subject.slice(0, 400)))),
     element("span.badges", ...(view.badges ?? []), view.failure && element("span.failure", view.failure)),
   ];
   const made = fold(view.failure ? ".card.failed" : ".card", summary, words, view.body);
@@ -70,7 +69,11 @@ export function toolCard(call, result, { actions, lost }) {
     open: view.open || pictures.length > 0,
     failure: view.failure || (result?.isError ? "failed" : ""),
     badges: [...(view.badges ?? []), !result && lost && element("span", "no result")],
-    body: () => [...view.body(), ...pictures, element("div.foot", raw(), actions())],
+    body: () => [
+      ...view.body(),
+      ...pictures,
+      element("div.foot", raw(), element("span.aside", view.footnote, actions())),
+    ],
   };
   const made = card(asText(call.name, "tool"), whole, words);
   made.classList.add("tool-call");

@@ -30,8 +30,7 @@ function recordedChanges(name, given, details) {
   }
   if (name !== "edit" && name !== "multiedit") return [];
   const perFile = asObjects(details.perFileResults).filter((file) => !file.isError);
-  if (perFile.length)
-    return perFile.map((file) => ({ path: pathOf(file), rows: parseDiff(asText(file.diff)) }));
+  if (perFile.length) return perFile.map((file) => ({ path: pathOf(file), rows: parseDiff(asText(file.diff)) }));
   const edits = Array.isArray(given.edits) ? asObjects(given.edits) : [given];
   const path = asText(pathOf(given), pathOf(edits[0] ?? {}), pathOf(details));
   if (asText(details.diff)) return [{ path, rows: parseDiff(details.diff) }];
@@ -62,8 +61,7 @@ function parsePatch(text) {
     const [, action, path] = /^\*\*\* (Add File|Update File|Delete File|Move to): (.*)/.exec(line) ?? [];
     const rows = changes.at(-1)?.rows;
     if (action === "Move to") rows?.push({ text: `Moved to ${path}`, kind: "gap" });
-    else if (action)
-      changes.push({ path, rows: action === "Delete File" ? [{ text: "Deleted", kind: "gap" }] : [] });
+    else if (action) changes.push({ path, rows: action === "Delete File" ? [{ text: "Deleted", kind: "gap" }] : [] });
     else if (line.startsWith("@@")) rows?.push(...(line.length > 2 || rows.length ? [hunkRow(line)] : []));
     else if (!line.startsWith("***")) rows?.push({ text: line.slice(1), kind: KINDS[line[0]] });
   }
@@ -94,8 +92,7 @@ function compare(before, after) {
     const common = Array.from({ length: before.length + 1 }, () => new Uint16Array(after.length + 1));
     for (let a = before.length - 1; a >= 0; a--) {
       for (let b = after.length - 1; b >= 0; b--) {
-        common[a][b] =
-          before[a] === after[b] ? common[a + 1][b + 1] + 1 : Math.max(common[a + 1][b], common[a][b + 1]);
+        common[a][b] = before[a] === after[b] ? common[a + 1][b + 1] + 1 : Math.max(common[a + 1][b], common[a][b + 1]);
       }
     }
     while (i < before.length && j < after.length) {
@@ -109,23 +106,27 @@ function compare(before, after) {
   return [...rows, ...rowsOf(before.slice(i), "removed"), ...rowsOf(after.slice(j), "added")];
 }
 
-/** Where as many lines came as went, notes the stretch of each that differs from its counterpart. */
+/** Pairs the lines that went with those that came, and notes the stretch in which similar ones differ. */
 export function markChangedStretches(rows) {
   const signs = rows.map(({ kind }) => kind?.[0] ?? " ").join("");
-  for (const run of signs.matchAll(/(r+)(a*)/g)) {
-    const size = run[1].length;
-    for (let at = run.index; run[2].length === size && at < run.index + size; at++) {
-      const pair = [rows[at], rows[at + size]];
-      const [old, fresh] = pair.map((row) => row.text);
-      const shorter = Math.min(old.length, fresh.length);
-      let [head, tail] = [0, 0];
-      while (head < shorter && old[head] === fresh[head]) head++;
-      while (head + tail < shorter && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
-      while (head && /[\w\ud800-\udbff]/.test(old[head - 1])) head--;
-      while (tail && /[\w\udc00-\udfff]/.test(old.at(-tail))) tail--;
-      if ((old.slice(0, head) + old.slice(old.length - tail)).trim().length < 3) continue;
-      for (const row of pair) row.changed = [head, row.text.length - tail];
+  for (const { index, 1: removed, 2: added } of signs.matchAll(/(r+)(a*)/g)) {
+    for (let at = index; at < index + Math.min(removed.length, added.length); at++) {
+      markStretch(rows[at], rows[at + removed.length]);
     }
   }
   return rows;
+}
+
+function markStretch(...pair) {
+  const [old, fresh] = pair.map((row) => row.text);
+  const shorter = Math.min(old.length, fresh.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && old[head] === fresh[head]) head++;
+  while (head + tail < shorter && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
+  // Out to whole words, and never into the middle of a surrogate pair.
+  while (head && /[\w\ud800-\udbff]/.test(old[head - 1])) head--;
+  while (tail && /[\w\udc00-\udfff]/.test(old.at(-tail))) tail--;
+  const shared = (old.slice(0, head) + old.slice(old.length - tail)).trim();
+  if (shared.length < Math.max(old.trim().length, fresh.trim().length) / 3) return;
+  for (const row of pair) row.changed = [head, row.text.length - tail];
 }

@@ -64,9 +64,7 @@ export function applyTheme() {
 }
 
 function toggleTheme() {
-  const [usual, other] = matchMedia("(prefers-color-scheme: dark)").matches
-    ? ["dark", "light"]
-    : ["light", "dark"];
+  const [usual, other] = matchMedia("(prefers-color-scheme: dark)").matches ? ["dark", "light"] : ["light", "dark"];
   remember({ theme: (parameter("theme") ?? usual) === usual ? other : null });
   applyTheme();
 }

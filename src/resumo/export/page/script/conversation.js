@@ -11,21 +11,21 @@ import { keepingPlace } from "./viewport.js";
 
 const GUESSED_ENTRY_HEIGHT = 56;
 const MOST_HEIGHT = 12_000_000; // browsers stop laying out not far above this
-const FOLDS = "details.card, details.thinking, details.milestone, details.subagent";
+const FOLDS = ".card, .thinking, .milestone";
 
 let nearing;
 let allUnfolded = false;
 let latestJump = 0;
 
 export function startConversation() {
-  for (const inline of document.querySelectorAll(".piece"))
-    session.pieces[inline.dataset.piece].element = inline;
+  for (const inline of document.querySelectorAll(".piece")) session.pieces[inline.dataset.piece].element = inline;
   const drawNear = (sightings) => {
     for (const { target, isIntersecting } of sightings) {
       if (isIntersecting) draw(session.pieces[target.dataset.piece]);
     }
   };
   nearing = new IntersectionObserver(drawNear, { rootMargin: "1200px 0px" });
+  document.body.classList.add("started");
   layOut();
 }
 
@@ -61,19 +61,23 @@ async function fill(piece) {
   ]);
   keepingPlace(() => {
     if (html !== null) holder.innerHTML = html; // made by the exporter, with all of the session's text escaped
-    holder.classList.remove("unread");
+    holder.className = "piece drawn";
     holder.style.height = "";
     piece.places = completeThread(holder, new Map(entries), {
       linkButton,
       goesOn: piece.children.length > 0,
     });
-    for (const [number, place] of piece.places) {
-      if (labelOf(number))
-        (place.matches("details") ? place.firstChild : place).prepend(element("span.label", labelOf(number)));
-    }
+    for (const [number, place] of piece.places) showLabel(place, labelOf(number));
     if (siblingsOf(piece).length > 1) holder.prepend(switcher(piece, switchTo));
     if (allUnfolded) setAllOpen(holder);
   });
+}
+
+function showLabel(place, label) {
+  if (!label) return;
+  const heading = place.querySelector(":scope > :is(h2, summary)");
+  if (heading) heading.append(element("span.label", label));
+  else place.prepend(element("span.label", label));
 }
 
 const linkButton = (number) =>
@@ -128,7 +132,10 @@ async function switchTo(piece, from, control) {
 }
 
 function setAllOpen(holder) {
-  for (const details of holder.querySelectorAll(FOLDS)) setOpen(details, allUnfolded);
+  // Sub-agents go first: opening them builds the cards inside.
+  for (const folds of [".subagent", FOLDS]) {
+    for (const details of holder.querySelectorAll(folds)) setOpen(details, allUnfolded);
+  }
 }
 
 export function toggleAllFolds() {

@@ -10,53 +10,51 @@ import { countBadges, shortPath } from "./tools.js";
 import { isOnPath, session } from "./tree.js";
 import { asObject, asObjects, blocksOf, lastPassing, messageOf } from "./values.js";
 
-const MAY_CHANGE_FILES = /"(?:name|toolName)": ?"(?:edit|multiedit|write|apply_patch)"|\*\*\* Begin Patch/i;
+const MAY_CHANGE_FILES = /"(?:edit|multiedit|write|apply_patch|shell|shell_command|exec_command)"/i;
 
-let allEdits;
+let allChanges;
 
 export function startFiles() {
   byId("files").addEventListener("show", listFiles);
   document.addEventListener("pathchange", () => byId("files").hidden || listFiles());
 }
 
-/** The calls among `entries` that changed files, added to `edits`. `open` holds those without a result. */
-function noteEdits(number, entry, edits, open, delegated = false) {
+/** Only the counts are kept, so that memory does not grow with the size of the edits. */
+const tally = ({ number, block, call }, result) =>
+  changesOf(call, result).map(({ path, added, removed }) => ({ number, block, path, added, removed }));
+
+/** Yields the changes that an entry completes. `open` holds the calls that have no result yet. */
+function* changesIn(number, entry, open, delegated = false) {
   const message = messageOf(entry);
-  const tally = (call, result) =>
-    changesOf(call, result).map(({ path, added, removed }) => ({ path, added, removed }));
   for (const [block, call] of blocksOf(message).entries()) {
-    if (call.type !== "toolCall") continue;
-    const edit = { number, block: delegated ? undefined : block, changes: tally(call) };
-    edits.push(edit);
-    open.set(call.id, { edit, call });
+    if (call.type === "toolCall") open.set(call.id, { number, block: delegated ? undefined : block, call });
   }
   if (message.role === "toolResult" && open.has(message.toolCallId)) {
-    const { edit, call } = open.get(message.toolCallId);
-    edit.changes = message.isError ? [] : tally(call, message);
+    if (!message.isError) yield* tally(open.get(message.toolCallId), message);
     open.delete(message.toolCallId);
   }
   if (entry.customType === "resumo.subagent") {
-    for (const inner of asObjects(asObject(entry.data).entries)) noteEdits(number, inner, edits, open, true);
+    const own = new Map();
+    for (const inner of asObjects(asObject(entry.data).entries)) yield* changesIn(number, inner, own, true);
   }
 }
 
-async function findEdits() {
-  const [edits, open] = [[], new Map()];
+async function findChanges() {
+  const [changes, open] = [[], new Map()];
+  const status = element("p.remark");
+  byId("files").replaceChildren(status);
   for await (const { found, progress } of sift(MAY_CHANGE_FILES)) {
-    byId("files").replaceChildren(element("p.remark", `Reading the session… ${Math.round(100 * progress)}%`));
-    for (const [number, entry] of found) noteEdits(number, entry, edits, open);
+    const text = `Reading the session… ${10 * Math.floor(10 * progress)}%`;
+    if (status.textContent !== text) status.textContent = text;
+    changes.push(found.flatMap(([number, entry]) => [...changesIn(number, entry, open)]));
   }
-  return edits;
+  return changes.flat();
 }
 
 async function listFiles() {
-  allEdits ??= findEdits();
-  const changes = (await allEdits)
-    .filter(({ number }) => isOnPath(number))
-    .flatMap((edit) => edit.changes.map((change) => ({ ...edit, ...change })));
-  const files = [...Map.groupBy(changes, ({ path }) => shortPath(path))].sort(([a], [b]) =>
-    a.localeCompare(b),
-  );
+  allChanges ??= findChanges();
+  const changes = (await allChanges).filter(({ number }) => isOnPath(number));
+  const files = [...Map.groupBy(changes, ({ path }) => shortPath(path))].sort(([a], [b]) => a.localeCompare(b));
   if (files.length) listIn(byId("files"), files, drawFile);
   else byId("files").replaceChildren(element("p.remark", "No edits are recorded on this branch."));
 }

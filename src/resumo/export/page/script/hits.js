@@ -24,9 +24,7 @@ function sieveFor(query) {
 function partsOf(entry) {
   const message = messageOf(entry);
   if (message.role === "toolResult") {
-    return [
-      { kind: asText(message.toolName, "tool"), words: wordsOfResult(message), answers: message.toolCallId },
-    ];
+    return [{ kind: asText(message.toolName, "tool"), words: wordsOfResult(message), answers: message.toolCallId }];
   }
   if (message.role === "user" || message.role === "assistant") {
     const blocks = blocksOf(message);
@@ -70,8 +68,7 @@ export async function* findHits(query) {
         if (matchedCalls.delete(answers) || !match) continue;
         if (call) matchedCalls.add(call);
         const [start, end] = [match.index, pattern.lastIndex];
-        const before =
-          (start > SNIPPET.before ? "…" : "") + words.slice(Math.max(0, start - SNIPPET.before), start);
+        const before = (start > SNIPPET.before ? "…" : "") + words.slice(Math.max(0, start - SNIPPET.before), start);
         // A slice would keep the whole of `words` in memory; a clone does not.
         const snippet = structuredClone([before, match[0], words.slice(end, end + SNIPPET.after)]);
         hits.push({ number, block, kind, snippet });

@@ -24,8 +24,7 @@ export async function start() {
     return;
   }
   byId("models").textContent = session.models.join(", "); // the opening turns may not name them all
-  for (const startPart of [startSide, startChart, startOutline, startFiles, startSearch, startControls])
-    startPart();
+  for (const startPart of [startSide, startChart, startOutline, startFiles, startSearch, startControls]) startPart();
   startConversation();
   addEventListener("hashchange", followAddress);
   if (session.path.length) await draw(session.path[0]);

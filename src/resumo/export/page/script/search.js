@@ -45,12 +45,9 @@ export function startSearch() {
 async function runSearch() {
   const query = byId("query").value.trim();
   if (query === (search?.query ?? "")) return;
-  const mine = query
-    ? { query, pattern: patternFor(query), hits: [], at: -1, ranges: [], running: true }
-    : null;
+  const mine = query ? { query, pattern: patternFor(query), hits: [], at: -1, ranges: [], running: true } : null;
   search = mine;
-  for (const control of [byId("count"), byId("previous"), byId("next"), tabOf("results")])
-    control.hidden = !mine;
+  for (const control of [byId("count"), byId("previous"), byId("next"), tabOf("results")]) control.hidden = !mine;
   showPanel(mine ? "results" : "outline");
   highlight();
   if (!mine) return;
@@ -63,7 +60,7 @@ async function runSearch() {
     // The reader is not taken to another branch while there may be a hit on this one.
     const first = mine.at < 0 ? mine.hits.findIndex(({ number }) => isOnPath(number)) : -1;
     if (first >= 0) showHit(first);
-    showCount();
+    if (batch.length) showCount();
     if (mine.hits.length === MOST_HITS) break;
   }
   mine.running = false;
@@ -75,9 +72,7 @@ async function runSearch() {
 function listHits() {
   const drawHit = ({ number, kind, snippet: [before, match, after] }, at) => {
     const where = element("small", kind, !isOnPath(number) && " · other branch");
-    return destination(element("span.words", where, before, element("mark", match), after), () =>
-      showHit(at),
-    );
+    return destination(element("span.words", where, before, element("mark", match), after), () => showHit(at));
   };
   search.drawn = listIn(byId("results"), search.hits, drawHit, Math.max(0, search.at));
   if (!search.hits.length)

@@ -70,6 +70,5 @@ export function markCurrent(panel, item) {
   if (!item) return;
   item.firstChild.ariaCurrent = "true";
   const [inner, outer] = [item.getBoundingClientRect(), panel.getBoundingClientRect()];
-  if (inner.top < outer.top || inner.bottom > outer.bottom)
-    panel.scrollTop += inner.top - outer.top - outer.height / 3;
+  if (inner.top < outer.top || inner.bottom > outer.bottom) panel.scrollTop += inner.top - outer.top - outer.height / 3;
 }

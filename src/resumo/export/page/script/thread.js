@@ -55,9 +55,7 @@ export function completeThread(holder, entries, { linkButton, goesOn = false, su
 /** A result is loose when its call is missing, or lies before a fork. */
 function looseCard(entry, actions) {
   const message = messageOf(entry);
-  return message.role === "toolResult"
-    ? toolCard({ name: message.toolName }, message, { actions })
-    : entryCard(entry);
+  return message.role === "toolResult" ? toolCard({ name: message.toolName }, message, { actions }) : entryCard(entry);
 }
 
 /** The number of each call's result, and the calls of the last message that have none yet. */
@@ -137,8 +135,7 @@ function clampTall(place) {
 function completeCode(code) {
   const text = code.textContent;
   const language = code.className.replace("language-", "");
-  if (language && text.length < MOST_COLOURED)
-    code.replaceChildren(...tokensOf(text, language).map(tokenNode));
+  if (language && text.length < MOST_COLOURED) code.replaceChildren(...tokensOf(text, language).map(tokenNode));
   const pre = code.parentNode;
   const frame = element("div.code");
   pre.replaceWith(frame);

@@ -1,5 +1,5 @@
-// How each kind of tool call is told. A view has an `icon`, a `subject` for the one-line summary, perhaps
-// `badges` and `open`, and a `body()` that gives its elements.
+// How each kind of tool call is told. A view has an `icon` and a `subject` for the one-line summary, and a
+// `body()` that gives its elements. It may have `badges`, a `failure`, a `footnote`, and be `open` at first.
 
 import { changesOf, markChangedStretches, pathOf } from "./changes.js";
 import { element } from "./dom.js";
@@ -63,17 +63,13 @@ function changeView(changes, name, { output, failed }) {
     drawn?.classList.add("diff");
     return drawn;
   };
-  const heading = (change) =>
-    changes.length > 1 && element("p.file", shortPath(change.path), countBadges(change));
+  const heading = (change) => changes.length > 1 && element("p.file", shortPath(change.path), countBadges(change));
   return {
     icon: "edit",
     subject: changes.map((change) => shortPath(change.path)).join(", "),
     badges: failed ? [] : countBadges({ added: total("added"), removed: total("removed") }),
     open: name !== "write" && !failed,
-    body: () => [
-      failed && textListing(output),
-      ...changes.flatMap((change) => [heading(change), diff(change)]),
-    ],
+    body: () => [failed && textListing(output), ...changes.flatMap((change) => [heading(change), diff(change)])],
   };
 }
 
@@ -89,12 +85,12 @@ function commandView(given, { output, details, failed }, name) {
   return {
     icon: "terminal",
     subject: shown || "wait for output",
+    footnote: details.exitCode === 0 && "exit 0",
     failure: code ? `exit ${code}` : "",
     body: () => [
       asText(given.description) && element("p.remark", given.description),
-      element("div.command", textListing(shown, "sh")),
+      element("div.command.shell", textListing(shown, "sh")),
       textListing(output),
-      details.exitCode === 0 && element("p.remark", output ? "Exit status 0" : "No output, exit status 0"),
     ],
   };
 }
@@ -111,7 +107,7 @@ function readView(given, { output, failed }) {
   if (!path) return null;
   const first = Number.isInteger(given.offset) && given.offset > 0 ? given.offset : 1;
   const last = Number.isInteger(given.limit) ? first + given.limit - 1 : "";
-  const range = asText(given.sel, first > 1 || last ? `lines ${first}–${last}` : "");
+  const range = asText(given.sel, last && `lines ${first}–${last}`, first > 1 && `from line ${first}`);
   const rows = () => {
     const lines = linesOf(output);
     const numbers = lines.slice(0, 2).map((line) => Number(LINE_NUMBER.exec(line)?.[1]));
@@ -150,8 +146,7 @@ function todoView(given, { details, failed }) {
   const done = tasks.filter((task) => task.status === "completed").length;
   return {
     icon: "todo",
-    subject:
-      wording(tasks.find((task) => task.status === "in_progress") ?? {}) || counted(tasks.length, "task"),
+    subject: wording(tasks.find((task) => task.status === "in_progress") ?? {}) || counted(tasks.length, "task"),
     wordy: true,
     badges: [element("span", `${done} of ${tasks.length} done`)],
     open: true,

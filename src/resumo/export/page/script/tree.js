@@ -37,8 +37,7 @@ export const isOnPath = (number) => session.rank.has(number);
 
 export const labelOf = (number) => session.labels.get(session.ids[number]);
 
-const newestOf = (pieces) =>
-  pieces.reduce((best, piece) => (piece.newest > best.newest ? piece : best), pieces[0]);
+const newestOf = (pieces) => pieces.reduce((best, piece) => (piece.newest > best.newest ? piece : best), pieces[0]);
 
 /** A piece and what follows it, taking the most recently used branch at each fork. */
 export function* descent(first) {

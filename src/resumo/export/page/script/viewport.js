@@ -16,7 +16,8 @@ export const pieceInView = () =>
   );
 
 function entryElementIn(piece) {
-  const shown = [...(piece?.element.children ?? [])].filter((child) => child.dataset.n && child.offsetHeight);
+  if (!piece?.places) return undefined;
+  const shown = [...piece.element.children].filter((child) => child.dataset.n && child.offsetHeight);
   return shown.findLast((child) => topOf(child) <= READING_LINE) ?? shown[0];
 }
 
@@ -33,8 +34,7 @@ export function keepingPlace(change) {
   if (scrollY === 0) return change();
   const atEnd = scrollY + innerHeight >= root.scrollHeight - 2;
   const nearby = session.path.slice(pieceInView()).slice(0, 2);
-  const anchor =
-    nearby.map(entryElementIn).find((found) => found && topOf(found) < innerHeight) ?? nearby[0]?.element;
+  const anchor = nearby.map(entryElementIn).find((found) => found && topOf(found) < innerHeight) ?? nearby[0]?.element;
   const before = anchor && topOf(anchor);
   change();
   if (atEnd) scrollTo(0, root.scrollHeight);
