@@ -113,12 +113,22 @@ def test_a_damaged_index_gives_right_answers_and_is_made_again(store):
         chat("go", f"mark{number % 2} word{number}", id=f"s{number:02}").save(store)
     expected = found("mark1")
     sound = index_path().read_bytes()
-    pages = range(0, len(sound), 4096)
-    wiped = [sound[:at] + b"\xa5" * 4096 + sound[at + 4096 :] for at in pages]
-    for damaged in (b"", b"not a database" * 100, sound[: len(sound) // 2], *wiped):
+    rng = random.Random(1)
+    places = rng.sample([at for at, byte in enumerate(sound) if byte], 40)
+    garbled = [sound[:at] + bytes(size := rng.choice([1, 64, 1024])) + sound[at + size :] for at in places]
+    for damaged in (b"", b"not a database" * 100, sound[: len(sound) // 2], *garbled):
         index_path().write_bytes(damaged)
-        assert found("mark1") == found("mark1") == expected
+        assert found("mark1") == expected
         assert everything_is_indexed()
+
+
+def test_a_malformed_index_is_replaced_also_after_a_killed_write(store):
+    chat("needle", id="it").save(store)
+    assert found("needle") == ["it"]
+    index_path().with_suffix(".crc").unlink()
+    index_path().write_bytes(index_path().read_bytes()[:5000])
+    assert found("needle") == found("needle") == ["it"]
+    assert everything_is_indexed()
 
 
 def test_search_works_where_no_index_can_be_written(store, home, monkeypatch):

@@ -14,8 +14,8 @@ from resumo.formats.opening import open_file
 from resumo.session.messages import text_of
 from support.command import resumo
 from support.needs import samples
-from support.sessions import Script, call, chat
-from support.stores import aged, write_records
+from support.sessions import Script, call, chat, records
+from support.stores import aged, claude_session, codex_session, write_records
 
 
 def found(query):
@@ -154,3 +154,33 @@ def test_a_real_session_is_found_by_a_word_from_its_middle(sample, store):
 def test_a_query_may_start_with_a_dash(store):
     chat("git push --force-with-lease").save(store)
     assert "git push" in resumo("search", "--all", "--", "--force-with").stdout
+
+
+def test_the_start_of_an_id_finds_its_session(store):
+    chat("go", id="160cf32d7146d92a").save(store)
+    assert (found("160CF3"), found("160")) == (["160cf32d7146d92a"], [])
+
+
+def test_fields_of_the_wrong_type_break_no_search(home, store):
+    script = chat("prompt", "reply", title="title", parentSession="parent")
+    script.assistant(call("c1", "bash", command="ls"))
+    script.add("session_info", name="name")
+    originals = [
+        script.save(store),
+        claude_session(home / ".claude", "c1", "prompt", {"type": "custom-title", "customTitle": "title"}),
+        codex_session(home / ".codex", "c2", "prompt"),
+    ]
+    rng = random.Random(1)
+
+    def spoiled(value):
+        if rng.random() < 0.08:
+            return rng.choice([None, 1, [], [[]], {}, "\ud83d", "\0", "session_info"])
+        if isinstance(value, dict):
+            return {key: spoiled(item) for key, item in value.items()}
+        return [*map(spoiled, value)] if isinstance(value, list) else value
+
+    for path in originals:
+        for number in range(100):
+            write_records(path.with_name(f"{number}.jsonl"), *map(spoiled, records(path)))
+    assert {script.id, "c1", "c2"} <= set(found("prompt"))
+    assert script.id[:13] in resumo("list", "--all").stdout

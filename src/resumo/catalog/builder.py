@@ -3,7 +3,7 @@
 import os
 import sys
 
-from resumo.catalog.index import connect
+from resumo.catalog.index import writing
 from resumo.catalog.indexer import add_files, erase_dropped
 from resumo.catalog.listing import Scope
 from resumo.catalog.project import Project
@@ -11,7 +11,7 @@ from resumo.catalog.project import Project
 
 def build_index(project: Project) -> None:
     """The project's sessions first, and the newest first."""
-    with connect(create=True) as database:
+    with writing() as database:
         for all_projects in (False, True):
             add_files(database, Scope(project, all_projects=all_projects).files)
         erase_dropped(database)

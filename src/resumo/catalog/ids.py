@@ -7,8 +7,8 @@ from pathlib import Path
 
 from resumo.catalog.listing import Listing, Scope
 from resumo.catalog.project import Project
+from resumo.catalog.raw import first_bytes
 from resumo.catalog.stores import SessionFile
-from resumo.catalog.summary import first_bytes
 from resumo.errors import ResumoError
 from resumo.terminal_text import one_line
 

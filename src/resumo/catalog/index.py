@@ -12,12 +12,13 @@ from pathlib import Path
 
 import msgspec
 import platformdirs
+from isal.isal_zlib import crc32
 
 from resumo.catalog.passages import Part
 from resumo.catalog.query import Term
 from resumo.catalog.stores import SessionFile
 from resumo.catalog.summary import Summary
-from resumo.files import private_opener
+from resumo.files import private_opener, whole_file
 from resumo.session.jsonl import decode
 
 _SCHEMA = """
@@ -68,12 +69,49 @@ def connect(*, create: bool = False) -> Iterator[sqlite3.Connection]:
             yield database
     except OSError as error:
         raise IndexUnusable from error
-    except (sqlite3.Error, ValueError) as error:
+    except (sqlite3.Error, ValueError, TypeError) as error:  # the last two come from garbled rows
         if not any(cause in getattr(error, "sqlite_errorname", "") for cause in _NOT_DAMAGE):
-            with suppress(OSError):  # then it is found damaged again next time
-                for ending in ("-wal", "-shm", ""):
-                    Path(f"{path}{ending}").unlink(missing_ok=True)
+            _discard(path)
         raise IndexUnusable from error
+
+
+@contextmanager
+def writing() -> Iterator[sqlite3.Connection]:
+    """For the holder of the write lock. Checks the file first, as SQLite notices only some kinds of damage.
+
+    There is no checksum while a write is under way, nor after a killed one, which SQLite recovers from.
+    """
+    path = index_path()
+    note = path.with_suffix(".crc")
+    checksum = b""
+    with suppress(FileNotFoundError):
+        if (checksum := note.read_bytes()) != _checksum(path):
+            _discard(path)
+    note.unlink(missing_ok=True)
+    checksum = checksum if path.exists() else b""
+    with connect(create=True) as database:
+        yield database
+        if database.total_changes or not checksum:
+            is_busy, _, _ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if is_busy:
+                return
+            checksum = b""
+    with whole_file(note, durable=False) as file:
+        file.write(checksum or _checksum(path))
+
+
+def _checksum(path: Path) -> bytes:
+    checksum = 0
+    with open(path, "rb", buffering=0) as file:
+        while block := file.read(1 << 18):
+            checksum = crc32(block, checksum)
+    return b"%08x" % checksum
+
+
+def _discard(path: Path) -> None:
+    with suppress(OSError):  # then it is found damaged again next time
+        for ending in ("-wal", "-shm", ""):
+            Path(f"{path}{ending}").unlink(missing_ok=True)
 
 
 def current_files(database: sqlite3.Connection, files: Sequence[SessionFile]) -> dict[int, str]:

@@ -12,13 +12,14 @@ from contextlib import contextmanager, suppress
 from io import BytesIO
 from typing import IO
 
-from resumo.catalog.index import IndexUnusable, connect, current_files, index_path, read_summary
+from resumo.catalog.index import IndexUnusable, connect, current_files, index_path, read_summary, writing
 from resumo.catalog.passages import Place, passages_in
 from resumo.catalog.project import Project
+from resumo.catalog.raw import line_blocks, open_unpacked
 from resumo.catalog.stores import SessionFile, known_stores, stores_for
-from resumo.catalog.summary import line_blocks, open_unpacked, summarize
+from resumo.catalog.summary import summarize
 from resumo.catalog.words import index_words
-from resumo.errors import NotASession, SessionBusy
+from resumo.errors import NotASession, ResumoError
 from resumo.files import make_private_folder, private_opener
 from resumo.formats.detect import Format
 from resumo.session.jsonl import encode
@@ -37,7 +38,7 @@ def catch_up(project: Project, files: Sequence[SessionFile]) -> None:
     Does nothing if the index is being written or cannot be.
     """
     with suppress(IndexUnusable), _write_lock() as held:
-        with connect(create=True) as database:
+        with writing() as database:
             _drop_gone(database, project, files)
             done = dict(database.execute("SELECT path, size FROM files"))
             changed = _changed(database, files)
@@ -91,7 +92,6 @@ def erase_dropped(database: sqlite3.Connection) -> None:
         DELETE FROM parts WHERE file IS NULL;
         INSERT INTO words (words) VALUES ('optimize');
         COMMIT;
-        PRAGMA wal_checkpoint(TRUNCATE);
     """)
 
 
@@ -103,7 +103,7 @@ def _write_lock() -> Iterator[IO[bytes]]:
         with open(path, "ab", opener=private_opener) as file:
             lock(file, path)
             yield file
-    except (OSError, SessionBusy) as error:
+    except (OSError, ResumoError) as error:  # busy, or the cache folder cannot be written
         raise IndexUnusable from error
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from resumo.catalog.project import Project
+from resumo.catalog.raw import recorded_cwd
 from resumo.catalog.stores import SessionFile, files_in, folder_names, folders_of, store_of, stores_for
-from resumo.catalog.summary import NO_CONVERSATION, Summary, recorded_cwd, retitled, summarize
+from resumo.catalog.summary import NO_CONVERSATION, Summary, retitled, summarize
 from resumo.session.jsonl import Json
 from resumo.session.session import Agent
 

@@ -7,7 +7,8 @@ from typing import IO
 from msgspec import Struct
 
 from resumo.catalog.query import Term
-from resumo.catalog.summary import line_blocks, reader_of
+from resumo.catalog.raw import line_blocks, lines_with
+from resumo.catalog.summary import reader_of
 from resumo.catalog.words import NEVER_IN_WORDS, fold
 from resumo.formats.detect import Format
 from resumo.session.jsonl import Json, records_in
@@ -126,14 +127,7 @@ class FileSearch:
 
 def _promising_lines(block: bytes, term: Term, thorough: bool) -> list[tuple[int, int]]:
     seen = block.translate(_LOWER_AND_DISGUISED) if thorough else block.lower()
-    lines = {line for line in _lines_with(seen, term.needle) if term.in_json.search(seen, *line)}
+    lines = {line for line in lines_with(seen, term.needle) if term.in_json.search(seen, *line)}
     if thorough:
-        lines.update(_lines_with(seen, b"\xff"), _lines_with(seen, b"\\u"))
+        lines.update(lines_with(seen, b"\xff"), lines_with(seen, b"\\u"))
     return sorted(lines)
-
-
-def _lines_with(block: bytes, needle: bytes) -> Iterator[tuple[int, int]]:
-    stop = 0
-    while (found := block.find(needle, stop)) >= 0:
-        start, stop = block.rfind(b"\n", 0, found) + 1, block.find(b"\n", found) + 1 or len(block)
-        yield start, stop

@@ -13,8 +13,8 @@ from resumo.catalog.listing import Listing, Scope
 from resumo.catalog.passages import Checkpoint, FileSearch, Match, Part, Place
 from resumo.catalog.project import Project
 from resumo.catalog.query import Term, parse_query, unfolded_position
+from resumo.catalog.raw import open_unpacked
 from resumo.catalog.stores import SessionFile
-from resumo.catalog.summary import open_unpacked
 from resumo.catalog.words import ascii_words, fold
 from resumo.errors import NotASession
 from resumo.formats.detect import Format
@@ -26,6 +26,7 @@ _RECENCY_HALF_LIFE_DAYS = 14
 _RECENCY_WEIGHT = 1.5
 """In places: a reply from today outranks a prompt from last month, and tool output never does."""
 _TYPO_SHORTEST, _TWO_TYPOS_SHORTEST = 5, 9
+_ID_SHORTEST = 6
 _TITLE = Part(Place.TITLE)
 
 
@@ -82,10 +83,12 @@ class Search:
     ) -> list[Part] | None:
         summary = self._scope.summary(file) if thorough else self._scope.summaries.get(file.path)
         title = fold(summary.glance.title or "") if summary else b""
+        session_id = fold(summary.glance.id).lower() if summary else b""
         best: dict[Term, Part] = {}
         unsure: dict[Term, list[Part]] = {}
         for term in self._terms:
-            if title and term.first_in(title) is not None:
+            is_id = len(term.text) >= _ID_SHORTEST and session_id.startswith(term.text)
+            if is_id or (title and term.first_in(title) is not None):
                 best[term] = _TITLE
             elif not (parts := candidates[term].get(file.path) if candidates else [Part()]):
                 return None

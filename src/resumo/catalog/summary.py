@@ -1,10 +1,6 @@
 """Sums up a session file from its two ends and the lines that name it."""
 
 import os
-import re
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from io import BytesIO
@@ -15,14 +11,14 @@ from typing import IO
 from msgspec import Struct
 from msgspec.structs import replace
 
+from resumo.catalog.raw import line_blocks, lines_with, open_unpacked
 from resumo.errors import NotASession
-from resumo.formats.compression import is_compressed, unpack, unpacked_blocks
 from resumo.formats.detect import Format, detect_format
 from resumo.formats.glance import Glance
 from resumo.formats.pi import agent_of
 from resumo.session.header import session_stem
 from resumo.session.jsonl import MAX_LINE_BYTES, Damage, Json, read_lines, read_records, records_in
-from resumo.session.session import Agent
+from resumo.session.session import RENAMES, Agent
 
 NO_CONVERSATION = "it holds no conversation"
 
@@ -30,9 +26,9 @@ _HEAD_LINES, _HEAD_BYTES = 1000, 16 << 20
 _TAIL_BYTES = 1 << 16
 _HASTY_BYTES = 1 << 20
 _PROMPT_CHARACTERS = 400
-_TITLE_MARKS: dict[Format, tuple[bytes, ...]] = {
-    "pi": (b'"session_info"', b'"title_change"'),
-    "claude": (b'"custom-title"', b'"ai-title"', b'"last-prompt"'),
+_TITLE_TYPES: dict[Format, tuple[str, ...]] = {
+    "pi": RENAMES,
+    "claude": ("custom-title", "ai-title", "last-prompt"),
     "codex": (),
 }
 
@@ -52,47 +48,6 @@ class Summary(Struct, frozen=True, gc=False):
 def reader_of(name: Format) -> ModuleType:
     """The module with the format's `glance` and `messages_in`."""
     return import_module(f"resumo.formats.{name}")
-
-
-@contextmanager
-def open_unpacked(path: str, damage: list[Damage]) -> Iterator[IO[bytes]]:
-    """The file's JSON Lines, also if it is an archive. Raises `OSError` or `NotASession`."""
-    with open(path, "rb") as file:
-        if is_compressed(file.peek(4)):
-            with unpack(file, Path(path), damage) as unpacked:
-                yield unpacked
-        else:
-            yield file
-
-
-def line_blocks(
-    file: IO[bytes], start: int, stop: int = sys.maxsize, *, size: int = 1 << 18
-) -> Iterator[tuple[int, bytes]]:
-    """Offset and bytes of the lines from `start` to `stop`, in blocks. The caller may seek in between."""
-    while start < stop:
-        file.seek(start)
-        if not (block := file.read(min(size, stop - start))):
-            return
-        if not block.endswith(b"\n"):
-            block += file.readline(MAX_LINE_BYTES)
-        yield start, block
-        start += len(block)
-
-
-def first_bytes(path: str) -> bytes:
-    """Enough to hold a header's id and cwd, for a twentieth of the cost of a summary. Empty if unreadable."""
-    try:
-        with open(path, "rb", buffering=0) as file:
-            start = file.read(2048)
-            return next(unpacked_blocks(file, []), b"")[:2048] if is_compressed(start) else start
-    except OSError:
-        return b""
-
-
-def recorded_cwd(path: str) -> str | None:
-    """The cwd, if it is plain to see at the start of the file."""
-    found = re.search(rb'"cwd": ?"([^"\\]+)"', first_bytes(path))
-    return found[1].decode("utf-8", "replace") if found else None
 
 
 def summarize(path: str, *, hasty: bool = False, known: tuple[Summary, int] | None = None) -> Summary:
@@ -131,7 +86,7 @@ def _summarize(
         raise NotASession(path, "it is not a session" if size else "the file is empty")
 
     start = known[1] if known else max(0, size - _HASTY_BYTES) if hasty else 0
-    title_lines = _title_lines(file, _TITLE_MARKS[name], start, known[0].title_lines if known else ())
+    title_lines = _title_lines(file, _TITLE_TYPES[name], start, known[0].title_lines if known else ())
     tail_start = max(head_end, size - _TAIL_BYTES)
     later = [record for at in title_lines if head_end <= at < tail_start for record in _records_at(file, at)]
     later += _tail(file, tail_start, damage)
@@ -163,18 +118,15 @@ def _unreadable(path: Path, cause: str) -> Summary:
 
 
 def _title_lines(
-    file: IO[bytes], marks: tuple[bytes, ...], start: int, known: tuple[int, ...]
+    file: IO[bytes], kinds: tuple[str, ...], start: int, known: tuple[int, ...]
 ) -> tuple[int, ...]:
     """Where the last record of each kind that gives a title starts, in file order."""
-    last = {f'"{record.get("type")}"'.encode(): at for at in known for record in _records_at(file, at)}
-    for offset, block in line_blocks(file, start) if marks else ():
-        for mark in marks:
-            found = block.find(mark)
-            while found >= 0:
-                at = offset + block.rfind(b"\n", 0, found) + 1
-                if any(f'"{record.get("type")}"'.encode() == mark for record in _records_at(file, at)):
-                    last[mark] = at
-                found = block.find(mark, file.tell() - offset)
+    last = {str(record.get("type")): at for at in known for record in _records_at(file, at)}
+    for offset, block in line_blocks(file, start) if kinds else ():
+        for kind in kinds:
+            for at, _ in lines_with(block, f'"{kind}"'.encode()):
+                if any(record.get("type") == kind for record in _records_at(file, offset + at)):
+                    last[kind] = offset + at
     return tuple(sorted(set(last.values())))
 
 

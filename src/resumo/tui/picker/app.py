@@ -16,6 +16,7 @@ from prompt_toolkit.layout import (
     ConditionalContainer,
     Dimension,
     DynamicContainer,
+    FormattedTextControl,
     HSplit,
     Layout,
     VSplit,
@@ -131,6 +132,8 @@ class Picker:
             ],
         )
         title = BufferControl(self._title, [BeforeInput(" New title: ", "class:accent")])
+        footer = bar(self._draw_footer)
+        notice = Window(FormattedTextControl(lambda: self._notice), wrap_lines=True, dont_extend_height=True)
         windows = [
             bar(partial(draw_heading, self._state)),
             Window(query, height=1),
@@ -138,7 +141,7 @@ class Picker:
             DynamicContainer(body),
             rule(),
             ConditionalContainer(Window(title, height=1), Condition(lambda: self._renaming is not None)),
-            bar(self._draw_footer),
+            DynamicContainer(lambda: notice if self._notice else footer),
         ]
         return Layout(HSplit(windows), query)
 
@@ -157,7 +160,7 @@ class Picker:
             hints.append(("^F", "fork"))
             if state.selected and self._is_ours(state.selected.listing):
                 hints += [("^R", "rename"), ("^D", "delete")]
-        return self._notice or draw_hints([*hints, ("Esc", "close")], width)
+        return draw_hints([*hints, ("Esc", "close")], width)
 
     def _keys(self) -> KeyBindings:
         keys, state = KeyBindings(), self._state

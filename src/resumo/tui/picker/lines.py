@@ -16,7 +16,7 @@ STYLE = Style.from_dict(
     {
         "accent": "ansicyan",
         "faint": "dim",
-        "selected": "ansicyan bold",
+        "chosen": "ansicyan bold",
         "match": "ansiyellow bold underline nodim",
         "good": "ansigreen",
         "bad": "ansired",

@@ -46,10 +46,10 @@ class ListView:
         state, listing = self._state, row.listing
         is_selected = row is state.selected
         branch = "  " * (min(row.depth, _DEEPEST_INDENT) - 1) + "└ " if row.depth else ""
-        start: Line = [("class:selected", "❯ " if is_selected else "  "), ("class:faint", branch)]
+        start: Line = [("class:chosen", "❯ " if is_selected else "  "), ("class:faint", branch)]
         facts = self._facts(row, width, "class:accent" if is_selected else "class:faint")
         title = labels.clip(labels.title(listing), width - line_width(start) - line_width(facts))
-        style = "class:selected" if is_selected else "class:bad" if listing.problem else ""
+        style = "class:chosen" if is_selected else "class:bad" if listing.problem else ""
         return spread([*start, *marked(title, style, state.terms)], facts, width)
 
     def _facts(self, row: Row, width: int, style: str) -> Line:

@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from resumo.catalog.listing import Listing
 from resumo.catalog.passages import Place, passages_in
-from resumo.catalog.summary import open_unpacked, summarize
+from resumo.catalog.raw import open_unpacked
+from resumo.catalog.summary import summarize
 from resumo.errors import NotASession
 from resumo.formats.detect import Format
 from resumo.terminal_text import inert
