@@ -180,4 +180,4 @@ def test_real_sessions_keep_their_conversation_and_raise_few_alarms(path):
         message["role"] for message in before if not message.get("excludeFromContext")
     ]
     # One session prints web pages with their anti-forgery and session tokens.
-    assert sum(result.secrets.values()) <= (12 if "2.1.39" in path.name else 0)
+    assert sum(result.secrets.values()) <= (9 if "2.1.39" in path.name else 0)

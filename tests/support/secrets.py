@@ -162,6 +162,12 @@ _TEMPLATES = {
     "docker login": "echo «w4» | docker login -u me --password-stdin",
     "sql": "CREATE USER app WITH PASSWORD '«w3»9';",
     "prose": "the password is «w3»42, do not tell anyone",
+    "pgpass": "db.internal:5432:app:me:«w4»",
+    "libpq": "host=db password=«w4» dbname=app",
+    "token, ends a sentence": "I used do·p_v1_«h64».",
+    "token, in parts": "login('«a20».«a6».«a38»')",
+    "python, login": 'server.login("me", "«w4»")',
+    "c, define": '#define AP_PASSWORD "«w4»"',
     "unknown format": "here it is: «a40»",
 }
 

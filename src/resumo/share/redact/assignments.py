@@ -16,6 +16,7 @@ _AFTER_KEYWORD = re.compile(
           | [ \t]*+(?: :?\??=(?![=>~]) | => | :-(?=\w) | :(?!:) )
         ) (?:\*\*(?=[ ]))? [ \t]*+
       | (?P<pair> ,?(?:\s|\\n)[\s\d+|-]{0,40}+ \\*["']?[Vv]alue\\*["']?[ ]?[:=][ ]? | ,\\*"[Vv]alue\\*": )
+      | (?P<default> [ ]\{ (?:\s+(?:type|description|sensitive)[^\n]*){0,3} \s+default[ ]+=[ ] (?=") )  # Terraform
       | (?P<tag>>)(?=[^<\n]{1,512}</)
       | (?P<loose>
             (?: \)?[ ](?:\|\||\?\?|or|[=!]==?) | \( | (?<=["']), ) [ ]?(?=\\*["'`])
@@ -40,6 +41,7 @@ _NO_VALUE = re.compile(rb" |\.[a-z]{1,4}\b|^\w+=[^=]|^-")
 _LOOKUP = re.compile(
     rb"(?:os|process|import|env|self|this|config|settings|args)[.\[]|[\w.]*(?:[(\[{]|\(\)[,;]?)$"
 )
+_DUMPED_FIELD = re.compile(rb":\w+ [A-Z]\w*:\S")
 _END_OF_LINE = re.compile(rb"""[ \t]*(?:$|[\r\n#]|\\[rn]|\\*["'`])""")
 # What can stand before a name that opens its line: nothing, a diff's sign, a line number or a file's name.
 _OPENS_LINE = re.compile(rb"""(?:[\n"'\t:|\x92]|\\n|\n[ +-])$""")
@@ -55,7 +57,9 @@ def assigned(text: bytes, keyword: int) -> Iterator[Secret]:
     name = text[start : match.end("rest")]
     if (level := suspicion(name)) is None:
         return
-    is_stated = name.startswith(b"--") or (match["prose"] and match["quoted"])
+    is_named = match["prose"] or (b"_" in name and (match["loose"] or b"").isspace())  # as in `#define`
+    is_flag = name.startswith(b"--") or (name.startswith(b"-") and text[start - 1 : start] == b" ")
+    is_stated = is_flag or (is_named and match["quoted"])
     is_vague = match["below"] or (match["loose"] and not is_stated)
     value = match["quoted"] or match["bare"]
     if (len(value) < 6 and level is not Suspicion.PASSWORD) or (is_vague and not _stands_out(value, level)):
@@ -79,7 +83,7 @@ def _bare_value(match: re.Match[bytes], name: bytes, lead: bytes) -> bytes:
     value: bytes = match["bare"]
     is_tight = match["sign"] == b"=" and match.start("bare") == match.end("sign")
     if match["tag"]:
-        return value.partition(b"</")[0]
+        return match.string[match.end("tag") : match.string.index(b"</", match.end("tag"))].strip()
     if match["sign"] == b":-":  # a shell's default
         return value.partition(b"}")[0]
     if match["loose"]:  # prose, a flag or a table
@@ -102,10 +106,12 @@ def _bare_value(match: re.Match[bytes], name: bytes, lead: bytes) -> bytes:
 
 def _is_setting(match: re.Match[bytes], lead: bytes, is_tight: bool) -> bool:
     """As in YAML, an INI file, properties, or `host=db password=word`. There a bare word is data."""
-    if is_tight and lead.endswith(b" "):
+    if (is_tight and lead.endswith((b" ", b"="))) or _DUMPED_FIELD.match(match.string, match.end("rest")):
         return True
-    is_yaml = match["pair"] or (match["sign"] == b":" and not match["closed"])
-    stands_alone = is_yaml or _OPENS_LINE.search(lead) or (is_tight and lead.endswith(b"."))
+    is_yaml = match["pair"] or match.string.startswith((b": ", b":\t"), match.end("rest"))
+    stands_alone = (
+        is_yaml or (match["sign"] != b":" and _OPENS_LINE.search(lead)) or (is_tight and lead.endswith(b"."))
+    )
     return bool(stands_alone and _END_OF_LINE.match(match.string, match.end()))
 
 

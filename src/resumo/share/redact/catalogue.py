@@ -6,6 +6,7 @@ from kingfisher_sdk import Scanner
 
 from resumo.share.redact.secret import Secret
 from resumo.share.redact.shapes import is_stand_in, looks_random
+from resumo.share.redact.tokens import Span
 
 # These take the text around a secret along with it. The general rules cover them and take the secret alone.
 _TOO_WIDE = {
@@ -26,7 +27,9 @@ class Catalogue:
     def __init__(self) -> None:
         self._scanner = Scanner()
 
-    def find(self, text: bytes) -> list[Secret]:
+    def find(self, text: bytes, runs: list[Span]) -> list[Secret]:
+        """Long runs that end a sentence are looked at once more, without the full stop."""
+        text = b"\n".join([text, *(text[start:end] for start, end in runs if text[end] in b".:!?")])
         found = []
         findings = self._scanner.scan(text.translate(_CLOSERS))
         for finding in sorted(findings, key=lambda finding: finding.rule_id):  # the better names sort first

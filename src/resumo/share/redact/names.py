@@ -15,6 +15,7 @@ KEYWORDS = (
     b"auth",
     b"credential",
     b"salt",
+    b"psk",
     b"_pat",
     b"sessid",
     b"sessionid",
@@ -33,8 +34,8 @@ class Suspicion(Enum):
 
 _PASSWORD = re.compile(
     rb"""(?x)(?:
-        pass_?(?:word|wd|phrase|code) | secret | (?:^|_)pwd | _pw
-      | (?:db|pg|sql|redis|smtp|mail|ftp|ssh|admin|root|user|key|store)_?pass
+        pass_?(?:word|wd|phrase|code) | secret | (?:^|_)(?:pwd|psk) | _pw
+      | (?:db|pg|sql|redis|smtp|mail|ftp|ssh|admin|root|user|key|store|require)_?pass
     )$"""
 )
 _CREDENTIAL = re.compile(
@@ -60,7 +61,7 @@ _ABOUT_A_SECRET = re.compile(
 )
 _PATTERN = re.compile(rb"\[\S*\w-\w|\\[sdw]|\(\?")
 _UNLIKE_A_NAME = re.compile(rb"(?=.*[A-Za-z])(?=.*\d{3})\S{10,}|[a-z0-9]{16,}")
-_LONG = re.compile(rb"[\w-]{16,}")
+_LONG = re.compile(rb"(?![a-z]+[A-Z][A-Za-z]+$)[\w-]{16,}")
 _ENVIRONMENT_NAME = re.compile(rb"[A-Z]+(?:_[A-Z0-9]+)+")
 
 

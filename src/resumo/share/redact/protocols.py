@@ -27,6 +27,10 @@ _AUTHORIZATION = re.compile(
     (?P<value>[\w~+/=.:|%-]{6,8192}+)(?![(\[])"""
 )
 _PGPASS = re.compile(rb"(?m):5432:[\w*-]+:[\w*.@-]+:(?P<value>[^\s\x1e]{1,256})$")
+LOGIN_CALLS = (b"auth=(", b"basicauth(", b".login(", b"getconnection(")
+_LOGIN_PAIR = re.compile(
+    rb"""[^(]++\( (?:[^,()\n]{1,200}+,[ ]?){1,2} \\*["'] (?P<value>[^\s"'\\]{4,256}+) \\*["']\)""", re.VERBOSE
+)
 _COOKIES = re.compile(rb"""(?i)cookie\\*["']?(?:[ ]?[:=,][ ]*\[?|[ ])\\*["']?([^\r\n'\x1e]{1,8192})""")
 _COOKIE = re.compile(rb"""(?:^|;)[ ]*[\w.-]+=\\*"?([^\s;"\\]{8,})""")
 
@@ -40,6 +44,8 @@ _FLAGS = {
     b"sshpass ": (rb"-p[ ]?", b""),
     b"mongo": (rb"[ ]-p[ ](?![\d:]+\s)", b""),
     b" login ": (rb"(?<=[ ])-p[ ]", b""),
+    b"ldapsearch ": (rb"-w[ ]", b""),
+    b"-securestring ": (rb"(?=\\*['\"])", b""),
     b"redis-cli ": (rb"-a[ ]", b""),
     b"sqlcmd ": (rb"-P[ ]?", b""),
     b"htpasswd ": (rb"-\w*b\w*[ ](?:\S+[ ]){2}", b""),
@@ -66,6 +72,11 @@ def in_url(text: bytes, start: int) -> Iterator[Secret]:
 
 def in_pgpass(text: bytes, start: int) -> Iterator[Secret]:
     if match := _PGPASS.match(text, start):
+        yield from _unless_stand_in(match, "value", "password")
+
+
+def in_login_pair(text: bytes, start: int) -> Iterator[Secret]:
+    if match := _LOGIN_PAIR.match(text, start):
         yield from _unless_stand_in(match, "value", "password")
 
 

@@ -15,6 +15,7 @@ _SIGNS: dict[Rule, tuple[bytes, ...]] = {
     protocols.in_authorization: (b"authorization", b"bearer "),
     protocols.in_command: protocols.COMMAND_STARTS,
     protocols.in_cookies: (b"cookie",),
+    protocols.in_login_pair: protocols.LOGIN_CALLS,
     protocols.in_pgpass: (b":5432:",),
     protocols.in_url: (b"://",),
     protocols.piped_to_command: protocols.PIPE_ENDS,
@@ -31,4 +32,3 @@ class GeneralRules:
     def find(self, text: bytes) -> Iterator[Secret]:
         for sign, start, _ in self._signs.find_matches_as_indexes(text.lower(), overlapping=True):
             yield from self._rules[sign](text, start)
-        yield from tokens.random_strings(text)

@@ -14,6 +14,7 @@ from resumo.share.redact.names import holds_secret, suspicion
 from resumo.share.redact.rules import GeneralRules
 from resumo.share.redact.secret import BETWEEN_STRINGS, Secret, to_bytes, unstyled
 from resumo.share.redact.shapes import is_distinctive, is_stand_in
+from resumo.share.redact.tokens import long_runs, random_strings
 
 if TYPE_CHECKING:
     from resumo.share.redact.catalogue import Catalogue
@@ -44,8 +45,9 @@ class Search:
                     Secret(to_bytes(m[0]), "custom"): None for m in pattern.finditer(plain) if m[0]
                 }
         text = unstyled(BETWEEN_STRINGS.join([b"", *encoded, b""]))
-        self._scans.append(self._worker.submit(lambda: self._catalogue.result().find(text)))
-        self._general |= dict.fromkeys(self._rules.find(text))
+        runs = long_runs(text)
+        self._scans.append(self._worker.submit(lambda: self._catalogue.result().find(text, runs)))
+        self._general |= dict.fromkeys([*self._rules.find(text), *random_strings(text, runs)])
         self._collect(leave=_BATCHES_AHEAD)
 
     def look_at_environment(self) -> None:

@@ -11,7 +11,10 @@ from functools import lru_cache
 from resumo.share.redact.secret import Secret
 from resumo.share.redact.shapes import looks_random
 
+Span = tuple[int, int]
+
 _KINDS = {
+    "age-key": "AGE-SECRET-KEY-",
     "anthropic-key": "sk-ant-",
     "api-key": "sk- sk_ rk_live_ gsk_ xai- pplx-",
     "aws-access-key": "AKIA ASIA",
@@ -41,6 +44,7 @@ _PUBLIC = re.compile(
     rb"(?:toolu|srvtoolu|tooluse|call|msg|req|resp|rs|fc|ctc|chatcmpl|gen|sha\d+)[_-]|AAAA[BCE]|data/|base64"
 )
 _PUBLIC_LEAD = re.compile(rb"(?i)(?:h1:|sha\d+[:=]|base64,|checksum\W+|integrity\W+|(?:\b|_)id\W{1,4}|\\)$")
+_DOTTED = re.compile(rb"(?:\.(?![a-z]+\b)[\w-]{6,2048}+){1,3}")
 _PEM_REACH = 1 << 13
 _MIME_LINE = 76
 
@@ -68,16 +72,29 @@ def prefixed(text: bytes, start: int) -> Iterator[Secret]:
             yield Secret(match[0], kind)
 
 
-def random_strings(text: bytes) -> Iterator[Secret]:
-    """Long runs of letters in both cases. Hashes and UUIDs have one case, so they are never among them."""
-    for run in _RUN.finditer(text.translate(_TOKEN_CHARACTERS)):
-        start, end = run.span()
+def long_runs(text: bytes) -> list[Span]:
+    """Where the text has enough letters, digits and the like in a row to be a token."""
+    return [run.span() for run in _RUN.finditer(text.translate(_TOKEN_CHARACTERS))]
+
+
+def random_strings(text: bytes, runs: list[Span]) -> Iterator[Secret]:
+    """Runs of letters in both cases. Hashes and UUIDs have one case, so they are never among them."""
+    for start, end in runs:
         if text[start - 1 : start + 1] in (rb"\n", rb"\t"):
             start += 1
         if end - start <= _LONGEST and not _PUBLIC.match(text, start):
             found = _random_parts(text[start:end])
             if found and not _is_public(text, start, end):
+                if found == [text[start:end]]:
+                    found = [_with_dotted_parts(text, start, end)]
                 yield from (Secret(part.lstrip(b"+-"), "random-string") for part in found)
+
+
+def _with_dotted_parts(text: bytes, start: int, end: int) -> bytes:
+    """Signed tokens have several parts. A file's ending is too short to pass for one."""
+    before = _DOTTED.match(text[max(start - 4096, 0) : start][::-1])
+    after = _DOTTED.match(text, end)
+    return text[start - (before.end() if before else 0) : after.end() if after else end]
 
 
 @lru_cache(4096)
