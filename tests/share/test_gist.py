@@ -113,7 +113,7 @@ def test_a_gist_that_is_no_share_is_refused(github, files):
 
 def test_a_link_cannot_send_gh_to_a_host_that_it_does_not_know(github, monkeypatch):
     monkeypatch.setenv("GH_ENTERPRISE_TOKEN", TOKEN)
-    with pytest.raises(ResumoError, match="not logged in to other.localhost"):
+    with pytest.raises(ResumoError, match=r"not logged in to other\.localhost"):
         fetch_share("https://other.localhost/gist/abc")
     assert {host for _, host, _ in github.requests} == {f"api.{HOST}"}
 
@@ -224,7 +224,7 @@ def test_nothing_goes_if_redaction_cannot_run(session, github, configure):
 
 
 def test_an_in_memory_session_cannot_be_shared():
-    with pytest.raises(ResumoError, match="^Cannot export in-memory session to HTML$"):
+    with pytest.raises(ResumoError, match=r"^Cannot export in-memory session to HTML$"):
         share_session(Session(new_header("/")))
 
 

@@ -84,7 +84,8 @@ def test_each_form_of_result_is_shown_and_noise_is_not(
     session, handler, only, runtime, name, result, url, lines
 ):
     only(runtime)
-    javascript = f'export default async () => {{ console.log("https://noise"); setInterval(() => 1, 9); return {result} }}'
+    noise = 'console.log("https://noise"); setInterval(() => 1, 9)'
+    javascript = f"export default async () => {{ {noise}; return {result} }}"
     handler(
         name, javascript if runtime else f"def share(path):\n    print('https://noise')\n    return {result}"
     )

@@ -145,6 +145,18 @@ def test_settings_add_patterns_and_allow_values():
     assert texts == ["see [REDACTED-custom-1], [REDACTED-custom-2]", token, "PASSWORD=marzipan"]
 
 
+def test_a_password_need_not_be_ascii():
+    assert redact("PASSWORD=パスワード", "password: größe", "it is パスワード")[1:] == [
+        "password: [REDACTED-password-2]",
+        "it is [REDACTED-password-1]",
+    ]
+
+
+def test_a_limit_that_falls_inside_a_character_does_no_harm():
+    (text,) = redact(f'password = "{"語" * 2000}"')
+    assert text.startswith('password = "[REDACTED-password-1]')
+
+
 def test_redacting_twice_changes_nothing():
     once = redact(*(planted.text for planted in development_set()))
     assert redact(*once) == once

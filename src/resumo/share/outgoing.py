@@ -44,7 +44,7 @@ def redacted(
     kept = _kept_nodes(session, all_branches)
     withheld = session.entries(node for node in session.tree.nodes if node not in kept)
     subagents = list(stored_subagents(session))
-    entries = _with_subagents(session, _entries(session, kept), subagents, unplaced=all_branches)
+    entries = _with_subagents(session, _entries(session, kept), subagents, all_branches=all_branches)
     extras: Json = {
         "briefing": decode(encode(briefing)) if briefing else None,
         "damage": [str(damage) for damage in session.damage],
@@ -53,11 +53,11 @@ def redacted(
 
     redaction = Redaction(load_settings().redact, _homes(session), keep_images=images)
     lines = redaction.lines(_public(records, stop), _public(chain(withheld, subagents), stop))
-    extras = decode(next(lines))
+    instructions, problems = decode(next(lines)).values()
     copy = session_from(lines)
     copy.agent = session.agent
-    copy.damage[:0] = [Damage(None, as_text(problem)) for problem in extras["damage"]]
-    briefing = convert(extras["briefing"], Briefing) if briefing else None
+    copy.damage[:0] = [Damage(None, as_text(problem)) for problem in problems]
+    briefing = convert(instructions, Briefing) if briefing else None
     return Outgoing(copy, briefing, dict(redaction.secrets.most_common()), redaction.images)
 
 
@@ -73,49 +73,41 @@ def _kept_nodes(session: Session, all_branches: bool) -> dict[Node, None]:
 
 
 def _entries(session: Session, kept: dict[Node, None]) -> Iterator[Json]:
-    title_entry = None
     for node, line in zip(kept, lines_of(session, kept), strict=True):
         try:
             yield decode(line)
         except BadRecord:
-            yield session.entry(node)
-        if node.type in ("session_info", "title_change"):
-            title_entry = session.entry(node)
-    title = as_text(
-        title_entry.get("name", title_entry.get("title")) if title_entry else session.header.get("title")
-    )
-    if (title.strip() or None) != session.title:  # it was renamed on a branch that stays behind
-        leaf = next(reversed(kept), None)
-        yield session.new_entry("session_info", leaf.id if leaf else None, {"name": session.title or ""})
+            yield session.entry(node)  # gives a stand-in, and notes the damage
+    renames = [node for node in session.tree.nodes if node.type in ("session_info", "title_change")]
+    if kept and renames and renames[-1] not in kept:  # the title was given on a branch that stays behind
+        yield session.new_entry("session_info", next(reversed(kept)).id, {"name": session.title or ""})
 
 
 def _with_subagents(
-    session: Session, entries: Iterable[Json], subagents: list[Json], *, unplaced: bool
+    session: Session, entries: Iterable[Json], subagents: list[Json], *, all_branches: bool
 ) -> Iterator[Json]:
-    """Put each transcript into the chain after its call's result. Those that were used leave `subagents`."""
-    if not subagents:
-        yield from entries
-        return
+    """Put each transcript into the chain after its call's result. Those that were placed leave `subagents`."""
     moved: dict[str, str] = {}
-    tip = None
-
-    def chained(parent: str | None, transcripts: list[Json]) -> Iterator[Json]:
-        nonlocal tip
-        tip = parent
-        for data in transcripts:
-            entry = session.new_entry("custom", tip, {"customType": SUBAGENT, "data": data})
-            tip = entry["id"]
-            yield entry
-
+    last_id = None
     for entry in entries:
-        entry_id, parent_id = entry["id"], as_text(entry.get("parentId"))
-        transcripts = _take_called_by([entry], subagents)
-        yield {**entry, "parentId": moved[parent_id]} if parent_id in moved else entry
-        yield from chained(entry_id, transcripts)
-        if tip and transcripts:
-            moved[entry_id] = tip
-    if unplaced or len(session.branch()) == len(session.tree.nodes):
-        yield from chained(tip, subagents)
+        added = _chained(session, entry["id"], _take_called_by([entry], subagents)) if subagents else []
+        if moved and (parent_id := moved.get(as_text(entry.get("parentId")))):
+            entry["parentId"] = parent_id
+        last_id = entry["id"]
+        if added:
+            last_id = moved[entry["id"]] = added[-1]["id"]
+        yield from (entry, *added)
+    # One whose call is not known could belong to a branch that stays behind.
+    if all_branches or len(session.branch()) == len(session.tree.nodes):
+        yield from _chained(session, last_id, subagents)
+
+
+def _chained(session: Session, parent_id: str | None, subagents: list[Json]) -> list[Json]:
+    entries = []
+    for data in subagents:
+        entries.append(session.new_entry("custom", parent_id, {"customType": SUBAGENT, "data": data}))
+        parent_id = entries[-1]["id"]
+    return entries
 
 
 def _take_called_by(entries: list[Json], subagents: list[Json]) -> list[Json]:

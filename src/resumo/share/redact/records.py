@@ -39,22 +39,23 @@ class Redaction:
                 reader = _Reader(search, self._placeholders, self._keep_images)
                 spool.writelines(reader.read(record) + b"\n" for record in records)
                 self.images = reader.images if self._keep_images else 0
-                reader.placeholders = Placeholders()
+                reader.placeholders = Placeholders()  # what does not leave is not counted
                 for record in withheld:
                     reader.read(record)
                 reader.flush()
                 search.look_at_environment()
                 scrubber = Scrubber(search.secrets(), self._placeholders)
                 spool.seek(0)
-                for line in spool:
-                    line = (
-                        encode(_scrubbed(decode(line), scrubber)) if scrubber.may_change(line) else line[:-1]
-                    )
-                    for home in self._homes:
-                        line = home.sub(b"~", line)
-                    yield line
+                yield from (self._rewritten(line[:-1], scrubber) for line in spool)
         except BadRecord:  # a sub-agent's entries lie a few levels deeper than they did in its own file
             raise ResumoError("An entry is nested too deeply to be redacted.") from None
+
+    def _rewritten(self, line: bytes, scrubber: Scrubber) -> bytes:
+        if scrubber.may_change(line):
+            line = encode(_scrubbed(decode(line), scrubber))
+        for home in self._homes:
+            line = home.sub(b"~", line)
+        return line
 
 
 class _Reader:
@@ -93,7 +94,9 @@ class _Reader:
         for place, member in members:
             kind = type(member)
             if kind is str:
-                if len(member) > 40 and (pictures.DATA_URL_SIGN in member or pictures.is_picture(member)):
+                if len(member) > pictures.SHORTEST and (
+                    pictures.DATA_URL_SIGN in member or pictures.is_picture(member)
+                ):
                     holder[place] = self._with_pictures(member)
                 else:
                     strings[member] = None
@@ -135,7 +138,7 @@ class _Reader:
             block.clear()
             block |= text_block(pictures.LEFT_OUT)
             return False
-        if isinstance(data, str) and not (len(data) > 40 and pictures.is_picture(data)):
+        if isinstance(data, str) and not pictures.is_picture(data):
             self.images += 1  # the others are counted as strings
         return True
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from resumo.settings import Redact
 from resumo.share.redact.names import holds_secret, suspicion
 from resumo.share.redact.rules import GeneralRules
-from resumo.share.redact.secret import BETWEEN_STRINGS, Secret, to_bytes, unstyled
+from resumo.share.redact.secret import BETWEEN_STRINGS, Secret, to_bytes, to_text, unstyled, whole_characters
 from resumo.share.redact.shapes import is_distinctive, is_stand_in
 from resumo.share.redact.tokens import long_runs, random_strings
 
@@ -40,7 +40,7 @@ class Search:
         for string in strings:
             encoded.append(to_bytes(string))
             for pattern in self._patterns:
-                plain = unstyled(encoded[-1]).decode("utf-8", "surrogatepass")
+                plain = to_text(unstyled(encoded[-1]))
                 self._named |= {
                     Secret(to_bytes(m[0]), "custom"): None for m in pattern.finditer(plain) if m[0]
                 }
@@ -73,7 +73,7 @@ class Search:
         return [
             Secret(part, secret.kind, secret.lead)
             for secret in (*self._named, *self._general)
-            for part in secret.value.split(BETWEEN_STRINGS)
+            for part in map(whole_characters, secret.value.split(BETWEEN_STRINGS))
             if part and not self._is_allowed(part)
         ]
 

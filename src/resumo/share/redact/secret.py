@@ -1,5 +1,6 @@
 """A secret that was found, and the form of text in which secrets are looked for."""
 
+import codecs
 import re
 
 from msgspec import Struct
@@ -29,6 +30,12 @@ def to_bytes(text: str) -> bytes:
 
 def to_text(data: bytes) -> str:
     return data.decode("utf-8", "surrogatepass")
+
+
+def whole_characters(data: bytes) -> bytes:
+    """Rules count bytes, so what they take may start or end in the middle of a character."""
+    data = data.lstrip(bytes(range(0x80, 0xC0)))
+    return data[: codecs.utf_8_decode(data, "surrogatepass", False)[1]]
 
 
 def unstyled(text: bytes) -> bytes:

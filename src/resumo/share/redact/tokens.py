@@ -38,7 +38,7 @@ _PREFIXED = re.compile(
 
 _SHORTEST, _LONGEST = 24, 256
 _TOKEN_CHARACTERS = bytes(ord("x" if re.match(rb"[\w+/-]", bytes([byte])) else " ") for byte in range(256))
-_RUN = re.compile(b"x" * _SHORTEST + b"x*")
+_RUN = b"x" * _SHORTEST
 _CHANGE_OF_CASE = re.compile(rb"[A-Z][0-9]*(?=[a-z])|[a-z][0-9]*(?=[A-Z])")
 _PUBLIC = re.compile(
     rb"(?:toolu|srvtoolu|tooluse|call|msg|req|resp|rs|fc|ctc|chatcmpl|gen|sha\d+)[_-]|AAAA[BCE]|data/|base64"
@@ -74,7 +74,12 @@ def prefixed(text: bytes, start: int) -> Iterator[Secret]:
 
 def long_runs(text: bytes) -> list[Span]:
     """Where the text has enough letters, digits and the like in a row to be a token."""
-    return [run.span() for run in _RUN.finditer(text.translate(_TOKEN_CHARACTERS))]
+    mask = text.translate(_TOKEN_CHARACTERS) + b" "
+    runs, end = [], 0
+    while (start := mask.find(_RUN, end)) >= 0:  # a regular expression takes twice as long
+        end = mask.find(b" ", start)
+        runs.append((start, end))
+    return runs
 
 
 def random_strings(text: bytes, runs: list[Span]) -> Iterator[Secret]:
