@@ -58,6 +58,13 @@ def test_what_happened_between_messages_is_marked(tour):
     expect(opened(tour, "User ran").get_by_text("clean").first).to_be_visible()
 
 
+def test_of_a_run_of_changes_to_one_setting_only_the_last_is_marked(visit):
+    script = Script()
+    for level in ["low", "medium", "high"]:
+        script.add("thinking_level_change", thinkingLevel=level)
+    expect(visit(page_of(script)).locator(".setting:visible")).to_have_text(["Thinking high"])
+
+
 def test_damage_is_stated_and_the_entries_around_it_keep_their_cards(visit):
     script = chat("one")
     use_tool(script, "bash", "the output", command="ls")

@@ -156,7 +156,7 @@ class Transcript:
 
 
 def _setting(number: int, name: str, value: str) -> str:
-    return f'<p class="setting" data-n="{number}">{escape(name)} <b>{escape(value)}</b></p>'
+    return f'<p class="setting" data-name="{escape(name)}" data-n="{number}">{escape(name)} <b>{escape(value)}</b></p>'
 
 
 def _tolerantly(message: Json) -> _Message:

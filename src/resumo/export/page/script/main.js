@@ -4,7 +4,7 @@ import { parameter } from "./address.js";
 import { startChart } from "./chart.js";
 import { applyTheme, startControls } from "./controls.js";
 import { draw, drawAll, goTo, startConversation } from "./conversation.js";
-import { byId, element, say } from "./dom.js";
+import { breathe, byId, element, say } from "./dom.js";
 import { startFiles } from "./files.js";
 import { startOutline } from "./outline.js";
 import { startSearch } from "./search.js";
@@ -16,6 +16,8 @@ const SMALL_SESSION = 1500;
 
 export async function start() {
   applyTheme();
+  // The prose is already there, and is painted before any work on the rest.
+  if (!document.hidden) await new Promise(requestAnimationFrame).then(breathe);
   try {
     await loadSession();
   } catch (error) {
