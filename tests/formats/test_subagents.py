@@ -126,7 +126,7 @@ def test_stored_sub_agents_come_with_their_calls_nested_ones_too():
     assert list(stored_subagents(open_file(path))) == []
     with_task("b", "Child").save("session/0-Parent.jsonl")
     chat("dig", "dug").save("session/0-Parent.1-Child.jsonl")
-    chat("stray").save("session/deeper/Stray.jsonl")
+    chat("stray").save("session/0-Parent/Stray.jsonl")
     found = list(stored_subagents(open_file(path)))
     assert [(each["name"], each["toolCallId"]) for each in found] == [
         ("0-Parent", "a"),

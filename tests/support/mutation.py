@@ -47,7 +47,8 @@ def mutated(data, random):
             del holder[key]
         else:
             holder[key] = random.choice(values if values and random.random() < 0.5 else ODD_VALUES)
-        lines[at] = json.dumps(record, separators=(",", ":")).encode()
+        with suppress(RecursionError):  # nested as deeply as `json` reads, and now a little more
+            lines[at] = json.dumps(record, separators=(",", ":")).encode()
     return b"\n".join(lines)
 
 
