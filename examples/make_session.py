@@ -96,14 +96,14 @@ FALLBACK = [
                 '"-".join(words)',
                 '"-".join(words) or hashlib.sha256(title.encode()).hexdigest()[:8]',
             ),
-            ("bash", {"command": "python3 -B -c \"from slug import slugify; print(slugify('東京'))\""}),
+            ("bash", {"command": "python3 -B -c \"from slug import slugify; print(slugify('Привет'))\""}),
         ],
     ),
     """\
 A title with no Latin letters now gets a stable slug of its own:
 
 ```python
->>> len(slugify("東京"))
+>>> len(slugify("Привет"))
 8
 ```""",
 ]
@@ -124,7 +124,7 @@ async def main():
         fixed = live.session.tree.leaf
         await say(live, "Should we use a library for this instead?")
         await live.move(fixed)
-        await say(live, "What happens to a title like 東京?")
+        await say(live, "What happens to a title like Привет?")
     print(resumo.export_session(live.session, Path(__file__).with_name("session.jsonl"), force=True))
 
 

@@ -79,7 +79,7 @@ def export_session(
     """
     session = open_session(ref)
     path, format = choose_target(session, out, format, force=force)
-    with whole_file(path.resolve(), durable=False) as file:
+    with whole_file(Path(os.path.realpath(path)), durable=False) as file:
         export_to_stream(session, file, format, redact=redact, briefing=briefing)
     return path
 

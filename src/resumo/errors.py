@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+EXTENSION_FAULTS = (Exception, SystemExit)
+"""What is caught around code that may be an extension's: it is reported, and the session goes on."""
+
 
 class ResumoError(Exception):
     """The base of every failure that resumo expects."""
@@ -41,4 +44,4 @@ def describe(error: BaseException) -> str:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
     if isinstance(error, ResumoError):
         return str(error)
-    return f"{type(error).__name__}: {error}"
+    return f"{type(error).__name__}: {error}".removesuffix(": ")

@@ -71,7 +71,7 @@ async def test_edit_keeps_line_ends_a_bom_and_bytes_that_are_not_utf8(project):
         "+2|1",
         "+3|\\2",
         "+4|3",
-        " 4|unix",
+        " 5|unix",
     ]
 
 

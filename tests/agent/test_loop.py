@@ -25,7 +25,7 @@ async def test_a_new_file_is_private_and_in_the_portable_form(store):
     assert live.session.path.parent == store
     assert (live.session.path.stat().st_mode & 0o777, store.stat().st_mode & 0o777) == (0o600, 0o700)
     assert header["version"] == 3
-    assert (model["model"], model["provider"], model["modelId"]) == ("scripted/model", "scripted", "model")
+    assert (model["model"], model["provider"], model["modelId"]) == ("resumo/scripted", "resumo", "scripted")
     assert thinking["thinkingLevel"] == "high"
     assert reply["message"]["usage"]["cost"]["total"] == 0
 

@@ -64,3 +64,10 @@ def test_one_endless_line_does_not_pile_up(word):
     pieces = [piece for _ in range(500) for piece, _ in stream.feed(word * 100)]
     assert len(stream.pending) < 10_000
     assert "".join([*pieces, stream.pending]).count(word.strip()) == 50_000
+
+
+def test_no_address_or_table_cell_is_cut_or_dropped():
+    cell = "src/" + "long_" * 30 + "name.py"
+    text = f"| file | n |\n|---|---|\n| {cell} | |\n\nSee [this][1] and ![that](http://a.test/b).\n\n[1]: http://c.test/d"
+    drawn = "".join("".join(drawn_lines(text)).split())
+    assert all(part in drawn for part in (cell, "http://a.test/b", "http://c.test/d"))

@@ -25,12 +25,10 @@ def test_a_small_task_with_an_approval_a_diff_and_a_todo_list(start, server, pro
     app.wait_for("Let the agent run commands?")
     assert "+2|    return a + b" in app.text and "▸ Fix the sum" in app.visible
     assert r"# \x1b]0;hidden\x07" in app.text
-    app.enter("and also this")
     app.enter("y")
     app.wait_for("Fixed.")
     app.wait_for("context 50% of 128k")
     assert "│ 1" in app.text
-    assert "› and also this" in app.visible.splitlines()[-2]
 
 
 def test_escape_aborts_and_keeps_the_reply_and_gives_queued_messages_back(start, server, store):

@@ -81,3 +81,22 @@ def test_bash_completes_subcommands_and_their_options():
 @pytest.mark.parametrize("shell", ["zsh", "fish"])
 def test_other_shells_get_a_script(shell):
     assert "redact" in resumo("completion", shell).stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "cause"),
+    [
+        ("{} dump session.jsonl > /dev/full", 1, "No space left"),
+        ("{} -p hi <&-", 1, "No model is set"),
+        ("{} -p hi -e '~nobody-at-all/x'", 1, "File not found"),
+        ("{} -p hi --fork ''", 2, "--fork needs a session"),
+        ("{} -p hi --fork session.jsonl", 1, "No model is set"),
+        ("{} export session.jsonl out.jsonl.gz", 1, "not compressed"),
+        ("mkdir gone; cd gone; rmdir ../gone; {} list", 1, "directory no longer exists"),
+    ],
+)
+def test_odd_circumstances_get_a_message_and_leave_nothing(line, status, cause, agent_dir):
+    chat("hello", "hi").save()
+    done = subprocess.run(["sh", "-c", line.format(RESUMO)], input="", capture_output=True, text=True)
+    assert (done.returncode, cause in done.stderr.splitlines()[-1]) == (status, True)
+    assert "Traceback" not in done.stderr and not agent_dir.exists()

@@ -97,3 +97,20 @@ async def test_a_session_in_use_is_not_changed(store, command):
     async with LiveSession(path):
         assert "open in another process" in resumo(command[0], path, *command[1:], status=1).stderr
     assert path.read_bytes() == before
+
+
+def test_a_folder_that_only_shares_the_files_name_is_not_taken_for_its_artifacts(project):
+    (project / "src").mkdir()
+    (project / "src/main.py").write_text("my work")
+    chat("unrelated", "1").save("src/other.jsonl")
+    chat("one", "1").save("src.jsonl")
+    assert not Path(resumo("fork", "src.jsonl").stdout.strip()).with_suffix("").exists()
+    assert resumo("delete", "src.jsonl").stdout == f"Moved to the trash: {project / 'src.jsonl'}\n"
+    assert (project / "src/main.py").read_text() == "my work"
+
+
+def test_a_project_with_a_very_long_path_has_sessions_too(project):
+    deep = project.joinpath(*["d" * 100] * 4)
+    deep.mkdir(parents=True)
+    fork = resumo("fork", chat("one", "1").save(), cwd=deep).stdout.strip()
+    assert [found["path"] for found in json.loads(resumo("list", "--json", cwd=deep).stdout)] == [fork]

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from resumo import LiveSession, ResumoError, Tool
+from resumo import LiveSession, ResumoError, Tool, ToolResult
 from support.live import ask, calling, conversation, notices, scripted
 from support.needs import program
 
@@ -76,3 +76,25 @@ async def test_the_guard_example_cancels_a_switch_while_there_are_changes(projec
         assert await live.new()
         (project / "draft").touch()
         assert not await live.new()
+
+
+async def test_what_a_failed_extension_had_registered_is_taken_back(project):
+    (project / "half.py").write_text(
+        "import sys\n"
+        "def setup(api):\n"
+        "    api.on('session_before_switch', lambda _: {'cancel': True})\n"
+        "    api.register_command('half', '', print)\n"
+        "    sys.exit(3)\n"
+    )
+    async with LiveSession(extensions=["half.py"]) as live:
+        assert await live.new()
+    assert "SystemExit: 3" in notices(live) and live.commands == {}
+
+
+async def test_a_result_that_cannot_be_saved_becomes_an_error_result():
+    async with scripted(calling("odd"), "done") as live:
+        live.api("test").register_tool(
+            Tool("odd", "", {}, lambda *_: ToolResult("x", details={"a": object()}))
+        )
+        await ask(live, "go")
+    assert conversation(live.session)[2].startswith("TypeError")

@@ -75,7 +75,7 @@ async def test_resume_runs_in_order_and_creates_no_file(store, monkeypatch):
                 first = live.session.path
                 live.api("test").send_message("queued", deliver="steering")
                 await live.resume(other.save())
-    assert seen == [(True, 1, False, "scripted", "off"), (False, 0, True, "scripted", "off")]
+    assert seen == [(True, 1, False, "resumo", "off"), (False, 0, True, "resumo", "off")]
     assert (live.agent.model.id, live.agent.thinking) == ("claude-x", "high")
     assert conversation(open_session(first)) == ["one", "a "]
     assert list(store.iterdir()) == [first]
@@ -85,7 +85,7 @@ async def test_a_model_that_is_not_available_is_replaced_aloud(configure):
     configure('thinking = "low"')
     async with scripted(thinking="high") as live:
         await live.resume(chat("two", "2").save())
-    assert "The session's model local/m is not available. Using scripted/model." in notices(live)
+    assert "The session's model local/m is not available. Using resumo/scripted." in notices(live)
     assert live.agent.thinking == "low"
 
 
@@ -196,3 +196,42 @@ async def test_a_tool_observes_each_event_by_its_own_reason_and_cannot_cancel():
         await live.move(live.session.tree.by_id["e4"])
         await live.branch(live.session.tree.by_id["e3"])
     assert seen == [("start", None), ("switch", path), ("tree", None), ("branch", fork), ("shutdown", None)]
+
+
+async def test_a_reply_is_saved_although_another_program_rewrites_the_file_while_it_streams():
+    script = chat("one", "1")
+    path = script.save()
+    async with scripted("the whole reply", "3", ref=path) as live:
+        async for event in live.prompt("two"):
+            if event == TextDelta("the "):
+                path.write_bytes(
+                    rewritten := path.read_bytes().replace(b'"cwd"', b'"title":"Renamed","cwd"', 1)
+                )
+        await ask(live, "three")
+    assert conversation(open_session(live.session.path)) == [
+        "one",
+        "1",
+        "two",
+        "the whole reply",
+        "three",
+        "3",
+    ]
+    assert path.read_bytes() == rewritten
+
+
+async def test_the_open_session_can_be_read_again_after_another_program_added_to_it():
+    script = chat("one", "1")
+    async with scripted("3", ref=script.save()) as live:
+        script.turn("two", "2")
+        await live.resume(path := script.save())
+        await ask(live, "three")
+    assert conversation(open_session(path)) == ["one", "1", "two", "2", "three", "3"]
+
+
+async def test_a_branch_before_the_first_prompt_makes_no_file_and_a_closed_session_takes_no_prompt(store):
+    async with scripted("1") as live:
+        await ask(live, "one")
+        await live.branch(next(node for node in live.session.branch() if node.role == "user"))
+    with pytest.raises(ResumoError, match="closed"):
+        await ask(live, "two")
+    assert len(list(store.iterdir())) == 1

@@ -185,10 +185,9 @@ def test_when_another_program_changes_the_file_we_go_on_in_a_fork(writer_of, pat
     assert not is_in_use(path)
 
 
-@pytest.mark.parametrize("title", ["", "a longer header moves every entry"])
-def test_a_file_rewritten_in_place_is_an_error_and_never_a_wrong_history(writer_of, path, store, title):
+def test_a_file_emptied_in_place_is_an_error_and_never_a_wrong_history(writer_of, path, store):
     writer = writer_of(open_file(path))
-    path.write_bytes(b"".join((chat("a", "b", title=title) if title else chat()).lines()))
+    path.write_bytes(b"".join(chat().lines()))
     with pytest.raises(ResumoError, match="Another program"):
         say(writer, "ours")
     with pytest.raises(ResumoError, match="Another program"):

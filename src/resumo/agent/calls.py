@@ -11,9 +11,10 @@ from resumo.agent.artifacts import bounded
 from resumo.agent.events import Event, MessageSaved, ToolOutput, ToolStarted
 from resumo.agent.model import UNPARSED
 from resumo.agent.state import AgentState
+from resumo.agent.threads import in_daemon_thread
 from resumo.agent.tool import ToolContext, ToolResult
-from resumo.errors import describe
-from resumo.session.jsonl import Json
+from resumo.errors import EXTENSION_FAULTS, describe
+from resumo.session.jsonl import Json, encode
 from resumo.session.messages import text_block, tool_result
 
 _KEPT_ON_ABORT = 8000
@@ -32,11 +33,12 @@ async def run_call(agent: AgentState, call: Json) -> AsyncGenerator[Event, None]
                     output = (output + step.text)[-_KEPT_ON_ABORT:]
                     yield step
                 else:
+                    encode(step)  # fails here, and not when it is saved, if it is not JSON
                     result = step
     except (asyncio.CancelledError, GeneratorExit):
         save_result(agent, call, ToolResult(f"{output}\n\nAborted by the user.".lstrip(), is_error=True))
         raise
-    except Exception as error:  # a tool's failure, an extension's bug included, is for the model to handle
+    except EXTENSION_FAULTS as error:  # a tool's failure is for the model to handle
         result = ToolResult(describe(error), is_error=True)
     text = bounded(result.text, context.artifacts, call["name"])
     yield save_result(agent, call, msgspec.structs.replace(result, text=text))
@@ -70,7 +72,7 @@ async def _attempt(
         yield ToolResult(f"Refused: the user has not allowed you to {permission.action}.", is_error=True)
         return
     # For a coroutine or a generator this only makes the object, which then runs here on the loop.
-    outcome = await asyncio.to_thread(tool.run, arguments, context)
+    outcome = await in_daemon_thread(lambda: tool.run(arguments, context))
     if isinstance(outcome, AsyncGenerator):
         async with aclosing(outcome):
             async for step in outcome:

@@ -70,6 +70,7 @@ async def run_turn(agent: AgentState, prompt: str | None, *, attached: str = "")
 
 def record_choices(agent: AgentState) -> None:
     """Bring the session's model and thinking level up to date with the agent's."""
+    agent.writer.make_writable()
     if (model := agent.model) and recorded_model(agent.session) != model_name(model):
         agent.writer.append("model_change", model_change(model.provider, model.id))
     if recorded_thinking_level(agent.session) != agent.thinking:

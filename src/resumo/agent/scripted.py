@@ -26,8 +26,8 @@ class ScriptedReply(Struct, frozen=True):
 class ScriptedModel:
     """Answers each request with the next reply. Its token counts are estimates, and it costs nothing."""
 
-    provider = "scripted"
-    id = "model"
+    provider = "resumo"
+    id = "scripted"
     api = "scripted"
 
     def __init__(self, replies: Iterable[ScriptedReply | str], *, context_window: int = 200_000) -> None:

@@ -1,6 +1,5 @@
 """Everything that the loop works with."""
 
-import asyncio
 from collections import deque
 from pathlib import Path
 
@@ -10,9 +9,11 @@ from resumo.agent.approvals import Approvals
 from resumo.agent.artifacts import Artifacts
 from resumo.agent.model import Model, model_name
 from resumo.agent.system_prompt import system_prompt
+from resumo.agent.threads import in_daemon_thread
 from resumo.agent.tool import Tool, ToolContext
 from resumo.errors import ResumoError
 from resumo.session.briefing import Briefing
+from resumo.session.header import artifact_folder
 from resumo.session.session import Session
 from resumo.session.writer import SessionWriter
 from resumo.settings import Settings, ThinkingLevel
@@ -63,7 +64,7 @@ class AgentState(Struct):
     async def loaded_model(self) -> Model:
         """Once it has loaded, `window` is no longer a guess."""
         model = self.require_model()
-        await asyncio.to_thread(model.load)
+        await in_daemon_thread(model.load)
         return model
 
     def briefing(self) -> Briefing:
@@ -72,4 +73,4 @@ class AgentState(Struct):
     def tool_context(self) -> ToolContext:
         self.writer.make_writable()  # or output could land in the artifact folder of a session that is only read
         path = self.writer.path
-        return ToolContext(self.cwd, self.session, Artifacts(path and path.with_suffix("")), self.settings)
+        return ToolContext(self.cwd, self.session, Artifacts(path and artifact_folder(path)), self.settings)

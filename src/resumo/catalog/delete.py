@@ -9,8 +9,8 @@ from resumo.formats.opening import open_file
 from resumo.session.lock import lock
 
 
-def delete_session(path: Path) -> None:
-    """Trash the file and its artifact folder. Other agents' sessions and those in use are refused."""
+def delete_session(path: Path) -> list[Path]:
+    """Trash the file and its artifact folder, and return both. Other agents' sessions and those in use are refused."""
     from send2trash import send2trash
 
     session = open_file(path)
@@ -24,3 +24,4 @@ def delete_session(path: Path) -> None:
         except OSError as error:
             raise ResumoError(f"Cannot move {path} to the trash. {describe(error)}") from error
     forget_deleted()
+    return [path, *artifacts]

@@ -3,8 +3,6 @@
 import os
 import time
 
-from wcwidth import wcwidth
-
 from resumo.catalog.listing import Listing
 from resumo.terminal_text import one_line
 
@@ -36,27 +34,3 @@ def directory(listing: Listing) -> str:
     home = os.path.expanduser("~")
     in_home = f"{listing.cwd}/".startswith(f"{home}/")
     return one_line("~" + listing.cwd.removeprefix(home) if in_home else listing.cwd, 1000)
-
-
-def width_of(text: str) -> int:
-    return len(text) if text.isascii() else sum(max(0, wcwidth(character)) for character in text)
-
-
-def clip(text: str, width: int) -> str:
-    """At most `width` terminal cells of the text, with an ellipsis if that is not all of it."""
-    if width_of(text) <= width:
-        return text
-    used = 0
-    for count, character in enumerate(text):
-        if (used := used + width_of(character)) >= width:
-            return text[:count] + "…" * (width > 0)
-    return ""
-
-
-def clip_start(text: str, width: int) -> str:
-    """For paths, whose end says most."""
-    return clip(text[::-1], width)[::-1]
-
-
-def pad(text: str, width: int) -> str:
-    return text + " " * (width - width_of(text))

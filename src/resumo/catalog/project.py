@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from resumo.errors import ResumoError
 from resumo.home import sessions_dir
 
 
@@ -18,9 +19,11 @@ class Project(Struct, frozen=True):
     @classmethod
     def at(cls, cwd: str | Path | None = None, session_dir: str | Path | None = None) -> "Project":
         """The project in `cwd`, by default the current directory."""
-        return cls(
-            Path(cwd or ".").resolve(), Path(session_dir).expanduser().absolute() if session_dir else None
-        )
+        try:
+            folder = Path(os.path.expanduser(session_dir)).absolute() if session_dir else None
+            return cls(Path(os.path.realpath(cwd or ".")), folder)
+        except FileNotFoundError:
+            raise ResumoError("The current directory no longer exists. Change to one that does.") from None
 
     @property
     def folder(self) -> Path:
@@ -56,4 +59,5 @@ def absolute_folder_name(cwd: Path) -> str:
 
 
 def _dashed(path: str) -> str:
-    return re.sub(r"[/\\:]", "-", path)
+    """A name has at most 255 bytes. Cutting may make two alike, as the dashes already do."""
+    return os.fsencode(re.sub(r"[/\\:]", "-", path))[:251].decode("utf-8", "ignore")

@@ -16,5 +16,5 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     path = resolve(arguments.ref, Project.at(session_dir=arguments.session_dir))
-    delete_session(path)
-    say(f"Moved to the trash: {path}")
+    for moved in delete_session(path):
+        say(f"Moved to the trash: {moved}")

@@ -1,9 +1,10 @@
 """`resumo fork`."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from resumo.api import fork_session
-from resumo.cli.output import say, warn
+from resumo.cli.output import warn
 from resumo.cli.refs import add_ref, working_on
 
 
@@ -20,4 +21,4 @@ def run(arguments: Namespace) -> None:
         fork = fork_session(session, at=arguments.at, session_dir=arguments.session_dir)
     for warning in fork.warnings:
         warn(warning)
-    say(str(fork.path))
+    sys.stdout.buffer.write(bytes(fork.path) + b"\n")  # exactly, for scripts

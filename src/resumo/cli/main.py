@@ -27,10 +27,11 @@ def main(argv: list[str]) -> int:
         module, arguments = parse(argv)
         status: int | None = import_module(f"resumo.cli.{module}").run(arguments)
         sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
-        return 0
     except (ResumoError, OSError) as error:
+        if isinstance(error, OSError):  # if it is standard output that failed, the flush at exit would too
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if isinstance(error, BrokenPipeError):
+            return 0
         warn(describe(error))
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:

@@ -1,5 +1,6 @@
 """Results go to standard output; warnings, questions and progress go to standard error."""
 
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ def warn(text: str) -> None:
 
 
 def can_ask() -> bool:
-    return sys.stdin.isatty()
+    return os.isatty(0)
 
 
 def ask(question: str) -> bool:

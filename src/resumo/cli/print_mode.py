@@ -22,12 +22,16 @@ class _Stderr(Unattended):
 
 
 async def answer(make_live: Callable[[Ui], LiveSession], prompt: str) -> int:
-    piped = "" if sys.stdin.isatty() else sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip("\r\n")
+    piped = (
+        ""
+        if sys.stdin is None or sys.stdin.isatty()
+        else sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip("\r\n")
+    )
     if not prompt.strip() and not piped.strip():
         raise UsageError("Nothing to answer. Give a PROMPT or pipe one in; the app needs a terminal.")
     turn = asyncio.current_task()
     assert turn is not None
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # ends like Ctrl+C: what had arrived is saved
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # what had arrived is saved
         asyncio.get_running_loop().add_signal_handler(ending, turn.cancel)
     reply = ""
     try:

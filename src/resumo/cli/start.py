@@ -1,7 +1,8 @@
 """`resumo` without a subcommand: find the session, then hand it to the app or to print mode."""
 
 import asyncio
-import sys
+import os
+import signal
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
@@ -17,17 +18,21 @@ if TYPE_CHECKING:
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.fork == "":
+        raise UsageError("--fork needs a session, and got an empty value.")
     if arguments.no_session and arguments.fork:
         raise UsageError("--fork writes a file, so it cannot be used with --no-session.")
     if arguments.no_session and (arguments.continue_ or arguments.resume is not None):
         warn(f"--no-session: {'--continue' if arguments.continue_ else '--resume'} is ignored.")
         arguments.continue_, arguments.resume = False, None
+    # With the default handler, asyncio would put Ctrl+C off until the next await, and so ignore it at a question.
+    signal.signal(signal.SIGINT, lambda number, frame: signal.default_int_handler(number, frame))
     return asyncio.run(_start(arguments))
 
 
 async def _start(arguments: Namespace) -> int:
     project = Project.at(session_dir=arguments.session_dir)
-    has_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    has_terminal = os.isatty(0) and os.isatty(1)
     session, as_fork = None, False
     if arguments.resume == "":
         if not (picked := await _pick(project, has_terminal)):
@@ -59,6 +64,10 @@ async def _start(arguments: Namespace) -> int:
     if arguments.print or not has_terminal:
         from resumo.cli.print_mode import answer
 
+        if (
+            session and as_fork
+        ):  # then the fork is made with the prompt, and a failure before that leaves none
+            session.appendable = as_fork = False
         return await answer(make_live, prompt)
     from resumo.tui.app import run_app
 

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import get_args
 
+from resumo import cells
 from resumo.catalog import labels
 from resumo.catalog.listing import Listing
 from resumo.catalog.query import Term, highlighted
@@ -52,22 +53,22 @@ def _print_table(listings: list[Listing], terms: Sequence[Term], *, with_project
     }
     if with_project:
         columns["PROJECT"] = [
-            labels.clip_start(labels.directory(item), min(_PROJECT_WIDTH, width // 6)) for item in listings
+            cells.clip_start(labels.directory(item), min(_PROJECT_WIDTH, width // 6)) for item in listings
         ]
     aligned = []
-    for name, cells in columns.items():
-        wide = max(map(labels.width_of, [name, *cells]))
-        align = str.rjust if name in ("AGE", "SIZE") else labels.pad
-        aligned.append([align(cell, wide) for cell in (name, *cells)])
-    heading, *rows = ["  ".join(cells) + "  " for cells in zip(*aligned, strict=True)]
-    room = max(20, width - labels.width_of(heading))
+    for name, values in columns.items():
+        wide = max(map(cells.width_of, [name, *values]))
+        align = str.rjust if name in ("AGE", "SIZE") else cells.pad
+        aligned.append([align(cell, wide) for cell in (name, *values)])
+    heading, *rows = ["  ".join(row) + "  " for row in zip(*aligned, strict=True)]
+    room = max(20, width - cells.width_of(heading))
 
     print(_styled(f"{heading}TITLE", _BOLD))
     for facts, listing in zip(rows, listings, strict=True):
         short_id, rest = facts[: len(aligned[0][0])], facts[len(aligned[0][0]) :]
-        print(short_id + _styled(rest, _DIM) + _marked(labels.clip(labels.title(listing), room), terms, ""))
+        print(short_id + _styled(rest, _DIM) + _marked(cells.clip(labels.title(listing), room), terms, ""))
         if listing.snippet and listing.snippet != labels.title(listing):
-            print("    " + _marked(labels.clip(listing.snippet, width - 4), terms, _DIM))
+            print("    " + _marked(cells.clip(listing.snippet, width - 4), terms, _DIM))
 
 
 def _short_ids(listings: list[Listing]) -> list[str]:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import IO, Literal, get_args
 
-from resumo.errors import OutputExists, ResumoError
+from resumo.errors import OutputExists, ResumoError, UsageError
 from resumo.session.briefing import Briefing
 from resumo.session.header import session_stem
 from resumo.session.session import Session
@@ -13,7 +13,6 @@ ExportFormat = Literal["html", "md", "jsonl"]
 EXPORT_FORMATS: tuple[ExportFormat, ...] = get_args(ExportFormat)
 
 MARKDOWN_MARK = "<!-- exported by resumo -->"
-_PAGE_MARK = b'<meta name="generator" content="resumo">'
 
 
 def choose_target(
@@ -26,6 +25,10 @@ def choose_target(
         path /= f"resumo-session-{stem}.{format or 'html'}"
     ending = path.suffix.lower().removeprefix(".")
     format = format or next((known for known in EXPORT_FORMATS if known == ending), "html")
+    if format not in EXPORT_FORMATS:
+        raise UsageError(f'Unknown format "{format}". Use one of {", ".join(EXPORT_FORMATS)}.')
+    if ending in ("gz", "zst"):
+        raise ResumoError(f"Exports are not compressed. Choose another name than {path}.")
     if path.exists():
         if session.path and session.path.exists() and path.samefile(session.path):
             raise ResumoError(f"{path} is the session itself. Choose another output.")
@@ -55,7 +58,9 @@ def write_export(session: Session, file: IO[bytes], format: ExportFormat, briefi
 
 
 def _is_replaceable(path: Path) -> bool:
+    from resumo.formats.page import GENERATOR, SIGNATURE_BYTES
+
     with open(path, "rb") as file:
-        start = file.read(1024)
-    is_page = start.startswith(b"<!doctype") and _PAGE_MARK in start
+        start = file.read(SIGNATURE_BYTES)
+    is_page = start.startswith(b"<!doctype") and GENERATOR.encode() in start
     return not start or is_page or start.startswith(MARKDOWN_MARK.encode())

@@ -1,5 +1,6 @@
 """Extensions: Python files with `setup(api)`. The built-in tools and commands register the same way."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -16,7 +17,7 @@ from resumo.agent.tools.bash import BASH
 from resumo.agent.tools.edit import EDIT, WRITE
 from resumo.agent.tools.read import READ
 from resumo.agent.tools.todo import TODO_WRITE
-from resumo.errors import ResumoError, describe
+from resumo.errors import EXTENSION_FAULTS, ResumoError, describe
 from resumo.home import own_dir
 from resumo.runtime.hooks import EVENT_TYPES, EventType, Handler, Hooks, SessionEvent, settled
 from resumo.runtime.ui import Ui
@@ -97,6 +98,23 @@ class ExtensionApi:
         """Ask the user. With nobody to ask, the answer is no."""
         return await self._ui.confirm(question)
 
+    async def load(self, path: Path) -> None:
+        """Run a file's `setup`. If it fails, that is reported and what it had registered is taken back."""
+        module = ModuleType(f"resumo_extension_{path.stem}")
+        module.__file__ = str(path)
+        sys.modules[module.__name__] = module  # dataclasses and structs look their module up there
+        tools, commands, handlers = dict(self._agent.tools), dict(self._commands), list(self._hooks.handlers)
+        try:
+            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+            if not callable(setup := getattr(module, "setup", None)):
+                raise ResumoError("It has no setup(api) function.")
+            await settled(setup(self))
+        except EXTENSION_FAULTS as error:
+            self._agent.tools, self._hooks.handlers = tools, handlers
+            self._commands.clear()
+            self._commands |= commands
+            self.notify(f"Extension {path} failed to load. {describe(error)}", "error")
+
 
 def setup_builtin_tools(api: ExtensionApi) -> None:
     for tool in (READ, WRITE, EDIT, BASH, TODO_WRITE):
@@ -107,21 +125,7 @@ def extension_files(named: Iterable[str | Path]) -> list[Path]:
     """The user's own, then those named. A project's folder is never searched."""
     files = sorted((own_dir() / "extensions").glob("[!._]*.py"))
     for name in named:
-        if not (path := Path(name).expanduser()).is_file():
+        if not (path := Path(os.path.expanduser(name))).is_file():
             raise ResumoError(f"File not found: {name}")
         files.append(path)
     return list(dict.fromkeys(path.resolve() for path in files))
-
-
-async def load_extension(path: Path, api: ExtensionApi) -> None:
-    """One that fails is reported, and the session goes on without the rest of it."""
-    module = ModuleType(f"resumo_extension_{path.stem}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module  # dataclasses and structs look their module up there
-    try:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-        if not callable(setup := getattr(module, "setup", None)):
-            raise ResumoError("It has no setup(api) function.")
-        await settled(setup(api))
-    except Exception as error:
-        api.notify(f"Extension {path} failed to load. {describe(error)}", "error")

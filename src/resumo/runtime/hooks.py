@@ -1,5 +1,6 @@
 """Session events and their handlers."""
 
+import asyncio
 import inspect
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from resumo.agent.events import Notice
-from resumo.errors import ResumoError, describe
+from resumo.errors import EXTENSION_FAULTS, ResumoError, describe
 
 EventType = Literal[
     "session_start",
@@ -36,21 +37,22 @@ Handler = Callable[[SessionEvent], object]
 class Hooks:
     def __init__(self, notify: Callable[[Notice], None]) -> None:
         self._notify = notify
-        self._handlers: list[tuple[EventType, str, Handler]] = []
+        self.handlers: list[tuple[EventType, str, Handler]] = []
 
     def subscribe(self, event: EventType, handler: Handler, name: str) -> None:
         if event not in EVENT_TYPES:
             raise ResumoError(f'There is no event "{event}". The events are {", ".join(EVENT_TYPES)}.')
-        self._handlers.append((event, name, handler))
+        self.handlers.append((event, name, handler))
 
-    async def emit(self, event: SessionEvent) -> bool:
+    async def emit(self, event: SessionEvent, *, patience: float | None = None) -> bool:
         """Call the handlers in the order they subscribed. False if one cancelled, after which no more are called."""
-        for event_type, name, handler in list(self._handlers):
+        for event_type, name, handler in list(self.handlers):
             if event_type != event.type:
                 continue
             try:
-                answer = await settled(handler(event))
-            except Exception as error:  # a broken extension must not stop the user's work
+                async with asyncio.timeout(patience):
+                    answer = await settled(handler(event))
+            except EXTENSION_FAULTS as error:
                 self._notify(Notice(f"{name} failed on {event.type}. {describe(error)}", "error"))
                 continue
             if event.type == "session_before_switch" and isinstance(answer, dict) and answer.get("cancel"):

@@ -23,13 +23,13 @@ from resumo.runtime.extensions import (
     Command,
     ExtensionApi,
     extension_files,
-    load_extension,
     setup_builtin_tools,
 )
 from resumo.runtime.hooks import Hooks, SessionEvent
-from resumo.runtime.models import Models, restored_thinking_level
+from resumo.runtime.models import Models, parse_thinking_level, restored_thinking_level
 from resumo.runtime.ui import Ui, Unattended
 from resumo.runtime.work import Work
+from resumo.session.context import ancestry
 from resumo.session.fork import open_fork, write_fork
 from resumo.session.header import new_header
 from resumo.session.messages import text_of
@@ -40,6 +40,8 @@ from resumo.settings import ThinkingLevel, load_settings
 
 FORK_FAILED = "Fork failed (session not persisted or cancelled)"
 LEAF_MARK = "resumo.leaf"
+
+_SHUTDOWN_SECONDS = 5
 
 
 class LiveSession:
@@ -76,7 +78,7 @@ class LiveSession:
         self._folder = None if in_memory else self.project.folder
         self._extensions = extension_files(extensions)
         self._hooks = Hooks(self.ui.notify)
-        self._given_thinking = thinking
+        self._given_thinking = parse_thinking_level(thinking) if thinking else None
         chosen = self.models.make(model) if isinstance(model, str) else model
         approvals = Approvals(self.ui.approve, allow_all=auto_approve)
         session = self.read(ref) if ref else self._blank()
@@ -89,15 +91,19 @@ class LiveSession:
         if self.agent.model is None:
             self._restore_model()
         self.agent.thinking = self._given_thinking or restored_thinking_level(self.agent)
-        for path in self._extensions:
-            await load_extension(path, self.api(path.name))
-        await self._hooks.emit(SessionEvent("session_start", "start"))
+        try:
+            for path in self._extensions:
+                await self.api(path.name).load(path)
+            await self._hooks.emit(SessionEvent("session_start", "start"))
+        except BaseException:
+            self.agent.writer.close()
+            raise
         return self
 
     async def __aexit__(self, *_: object) -> None:
         try:
-            await self.work.abort()
-            await self._hooks.emit(SessionEvent("session_shutdown", "shutdown"))
+            await self.work.close()
+            await self._hooks.emit(SessionEvent("session_shutdown", "shutdown"), patience=_SHUTDOWN_SECONDS)
         finally:
             self.agent.writer.close()
 
@@ -132,10 +138,10 @@ class LiveSession:
     def compact(self, focus: str = "") -> AsyncGenerator[Event, None]:
         return self.work.run(compact(self.agent, focus=focus))
 
-    def choose(self, *, model: str | None = None, thinking: ThinkingLevel | None = None) -> None:
+    def choose(self, *, model: str | None = None, thinking: str | None = None) -> None:
         """Change the model or the thinking level from the next request on, and record it."""
         self.agent.model = self.models.make(model) if model else self.agent.model
-        self.agent.thinking = thinking or self.agent.thinking
+        self.agent.thinking = parse_thinking_level(thinking or self.agent.thinking)
         record_choices(self.agent)
 
     def rename(self, title: str) -> None:
@@ -174,8 +180,10 @@ class LiveSession:
         if as_fork:
             writer = await to_thread(self._fork_of, target, self.project)
         else:
-            is_held = self.is_open(target) and self.agent.writer.holds_file
-            writer = self.agent.writer if is_held else self._writer_for(target)
+            if self.is_open(target):  # the lock that is in the way is our own
+                await self.work.abort()
+                self.agent.writer.close()
+            writer = self._writer_for(target)
         previous = await self._take_up(writer)
         await self._hooks.emit(SessionEvent("session_switch", "resume", previous))
         self._restore_model()
@@ -186,7 +194,7 @@ class LiveSession:
         """Carry on in a new session that ends just before this prompt, and return the prompt's text."""
         self.work.require_idle()
         text = text_of(self.session.message(prompt))
-        if prompt.parent:
+        if any(node.role for node in ancestry(prompt.parent)):
             writer = await to_thread(self._fork_of, self.session, self._home_of(self.session), prompt.parent)
         else:
             writer = self._writer_for(self._blank())
@@ -234,8 +242,7 @@ class LiveSession:
         await self.work.abort()
         self.agent.queues = Queues()
         previous = self.agent.writer
-        if writer is not previous:
-            previous.close()
+        previous.close()
         self.agent.writer = writer
         self._announce()
         return previous.session.path

@@ -13,12 +13,15 @@ class Work:
 
     def __init__(self) -> None:
         self._task: asyncio.Task[None] | None = None
+        self._is_closed = False
 
     @property
     def is_running(self) -> bool:
         return self._task is not None and not self._task.done()
 
     def require_idle(self) -> None:
+        if self._is_closed:
+            raise ResumoError("This live session has been closed.")
         if self.is_running:
             raise ResumoError("Wait for the current reply to finish, or abort it.")
 
@@ -43,6 +46,10 @@ class Work:
             await _stop(task)
         if not task.cancelled():
             task.result()
+
+    async def close(self) -> None:
+        self._is_closed = True
+        await self.abort()
 
     async def abort(self) -> None:
         """Returns once what had arrived is saved and any command is dead."""

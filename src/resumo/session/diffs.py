@@ -31,7 +31,7 @@ def numbered_diff(before: str, after: str) -> str:
         hunk: list[DiffLine] = []
         for kind, old_first, old_last, new_first, new_last in group:
             if kind == "equal":
-                hunk += rows(" ", old, old_first, old_last)
+                hunk += rows(" ", new, new_first, new_last)
             else:
                 hunk += rows("-", old, old_first, old_last) + rows("+", new, new_first, new_last)
         hunks.append(hunk)

@@ -1,12 +1,14 @@
 """The first line of a session file, and the file's name."""
 
 import os
+import re
 from pathlib import Path
 
 from resumo.session.clock import now_ms, to_iso
 from resumo.session.jsonl import Json
 
 VERSION = 3
+_ARTIFACT = r"\d+\..+\.log|\d+-[^\W\d].*|local|subagents|tool-results|\.DS_Store"
 _ID_EPOCH_MS = 1_420_070_400_000
 
 
@@ -38,6 +40,15 @@ def session_stem(path: Path) -> str:
 
 
 def artifact_folder(path: Path) -> Path | None:
-    """The folder that belongs to a session file. It may not exist."""
+    """The folder that belongs to a session file. It may not exist.
+
+    For a file that the user has named, such as `src.jsonl`, a folder of that name may be something else.
+    """
     stem = session_stem(path)
-    return path.parent / stem if ".jsonl" in path.suffixes and stem.strip(".") else None
+    if ".jsonl" not in path.suffixes or not stem.strip("."):
+        return None
+    folder = path.parent / stem
+    if re.search("[0-9a-f-]{16}$", stem) or path.parent.parent.name == "sessions" or not folder.is_dir():
+        return folder
+    is_ours = os.access(folder, os.R_OK) and all(re.fullmatch(_ARTIFACT, name) for name in os.listdir(folder))
+    return folder if is_ours else None

@@ -50,9 +50,12 @@ class Source:
             raise ResumoError(_REWRITTEN)
         return data
 
+    def is_intact(self) -> bool:
+        """False if the bytes have moved, as they do when a program rewrites the file in place."""
+        return os.pread(self.descriptor, len(self._seal), self._seal_start) == self._seal
+
     def verify(self) -> None:
-        """Raise if the bytes have moved, as they do when a program rewrites the file in place."""
-        if self.read(self._seal_start, len(self._seal)) != self._seal:
+        if not self.is_intact():
             raise ResumoError(_REWRITTEN)
 
     def blocks(self) -> Iterator[bytes]:

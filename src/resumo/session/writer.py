@@ -62,7 +62,7 @@ class SessionWriter:
         """Add an entry anywhere in the tree, which makes it the leaf."""
         is_new = self.session.source is None
         if self.make_writable():
-            parent = parent and self.session.tree.by_id[parent.id]
+            parent = parent and self.session.tree.by_id.get(parent.id, self.session.tree.leaf)
         session = self.session
         entry = session.new_entry(kind, parent.id if parent else None, fields)
         line = encode(entry)
@@ -109,10 +109,15 @@ class SessionWriter:
             raise
         self._file = file
         if self._changed_by_others():  # its last writer went on between our reading and our locking
-            stale = self.session
-            with open_for_reading(path) as reader:
-                self.session = read_session(reader, path)
-            self.session.agent, self.session.blob_folders = stale.agent, stale.blob_folders
+            self.session = self._read_again()
+
+    def _read_again(self) -> Session:
+        stale = self.session
+        assert stale.path is not None
+        with open_for_reading(stale.path) as reader:
+            session = read_session(reader, stale.path)
+        session.agent, session.blob_folders = stale.agent, stale.blob_folders
+        return session
 
     def _changed_by_others(self) -> bool:
         path, source = self.session.path, self.session.source
@@ -155,8 +160,15 @@ class SessionWriter:
 
     def _move_to_fork(self, folder: Path) -> None:
         cause = "Another program changed the session file" if self._file else "The original stays as it is"
-        fork = write_fork(self.session, folder, cwd=self._cwd)
-        forked = open_fork(fork, self.session)
+        source, at = self.session, None
+        if self._file and source.source and not source.source.is_intact():
+            rewritten, leaf = self._read_again(), source.tree.leaf
+            if (
+                at := rewritten.tree.by_id.get(leaf.id) if leaf else None
+            ):  # else the history is gone: an error
+                source = rewritten
+        fork = write_fork(source, folder, cwd=self._cwd, at=at)
+        forked = open_fork(fork, source)
         self.close()
         self.session = forked
         self._attach()

@@ -16,7 +16,7 @@ from prompt_toolkit.history import ThreadedHistory
 from resumo import __version__
 from resumo.agent.events import Event, MessageSaved, Notice
 from resumo.agent.model import ModelError
-from resumo.errors import ResumoError, describe
+from resumo.errors import EXTENSION_FAULTS, ResumoError, describe
 from resumo.runtime.hooks import settled
 from resumo.runtime.live import LiveSession
 from resumo.runtime.ui import Ui
@@ -56,6 +56,7 @@ class App:
         self._view = TurnView(screen)
 
         screen.draw_above, screen.draw_below = self._draw_above, self._draw_below
+        screen.on_stray_text = self.submit
         screen.editor.completer = ThreadedCompleter(PromptCompleter(live.commands, live.project.cwd))
         if not live.in_memory:
             screen.editor.history = ThreadedHistory(PromptHistory())
@@ -69,26 +70,23 @@ class App:
             self.jobs.add(prompt)
         for ending in (signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(ending, self.quit)
-        # The screen is started first, so that extensions can ask questions as they load.
-        screen = asyncio.create_task(self.screen.run())
-        background = asyncio.create_task(self._work_in_background())
-        async with self.live:
-            self.jobs.open()
-            await screen
-            background.cancel()
-            await self.jobs.close()
+        serving = asyncio.create_task(self._serve())
+        serving.add_done_callback(lambda _: self.quit())
+        await asyncio.sleep(0)  # so that the first frame has the model and the notices
+        if not serving.done():
+            await self.screen.run()
+        serving.cancel()
+        with suppress(asyncio.CancelledError):
+            await serving
         self._say_how_to_resume()
 
-    def submit(self, *, follow_up: bool = False) -> None:
-        """Take the editor's text. What cannot start yet waits its turn."""
-        editor = self.screen.editor
-        if not (text := editor.text.strip("\n").rstrip()):
-            return
-        editor.reset(append_to_history=True)
-        if self.is_answering and not _command_in(text) and not text.startswith("!"):
+    def submit(self, text: str, *, follow_up: bool = False) -> None:
+        """Steer the turn, or run a command beside it, or wait in line."""
+        is_only_work = len(self.jobs.running) == 1 and not self.jobs.waiting
+        if self.is_answering and is_only_work and not _command_in(text) and not _shell_line_in(text):
             queues = self.live.agent.queues
             (queues.follow_up if follow_up else queues.steering).append(text)
-        elif _command_in(text) and self.live.work.is_running and len(self.jobs.running) == 1:
+        elif self.live.work.is_running and is_only_work and _command_in(text):
             self.jobs.start(text)
         else:
             self.jobs.add(text)
@@ -115,7 +113,9 @@ class App:
 
     def redraw_session(self) -> None:
         session = self.live.session
-        self.screen.print(paint(f"── {one_line(session.title or f'Session {session.id}')}", "cyan"))
+        name = session.title or (f"Session {session.id}" if session.tree.nodes else "New session")
+        self._view.finish()
+        self.screen.print(paint(f"── {one_line(name)}", "cyan"))
         self._draw_tail()
 
     async def follow(self, events: AsyncGenerator[Event, None], activity: str) -> None:
@@ -163,15 +163,25 @@ class App:
             if called := _command_in(text):
                 if not (command := self.live.commands.get(called[1])):
                     self.take_back([text] if called[2] else [])
-                    raise ResumoError(f"Unknown command /{called[1]}. /help lists the commands.")
+                    hint = "/help lists the commands; a space in front sends it as a prompt."
+                    raise ResumoError(f"Unknown command /{called[1]}. {hint}")
                 await settled(command.run((called[2] or "").strip()))
-            elif text.startswith("!") and (line := text.removeprefix("!").removeprefix("!").strip()):
-                running = self.live.run_command(line, in_context=not text.startswith("!!"))
-                await self.follow(running, one_line(line, 40))
+            elif shell := _shell_line_in(text):
+                running = self.live.run_command(shell[2], in_context=shell[1] == "!")
+                await self.follow(running, one_line(shell[2], 40))
             else:
                 await self.answer(text)
-        except Exception as error:  # the session must outlive any one command, an extension's included
+        except EXTENSION_FAULTS as error:
             self.screen.notify(Notice(describe(error), "error"))
+
+    async def _serve(self) -> None:
+        """Runs beside the screen, so that extensions can ask questions as they load, until it is cancelled."""
+        async with self.live:
+            self.jobs.open()
+            try:
+                await self._work_in_background()
+            finally:
+                await self.jobs.close()
 
     async def _work_in_background(self) -> None:
         await asyncio.sleep(_SETTLE_SECONDS)
@@ -216,4 +226,9 @@ class App:
 
 def _command_in(text: str) -> re.Match[str] | None:
     """A path such as `/etc/hosts is wrong` starts a prompt, not a command."""
-    return re.fullmatch(r"/([^\s/]+)(\s.*)?", text, re.DOTALL)
+    return re.fullmatch(r"/([\w:-]+)(\s.*)?", text, re.DOTALL)
+
+
+def _shell_line_in(text: str) -> re.Match[str] | None:
+    """Pasted Markdown can start with an image."""
+    return re.fullmatch(r"(?!!\[[^]]*]\()(!!?+)\s*(\S.*)", text, re.DOTALL)

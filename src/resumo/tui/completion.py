@@ -10,8 +10,9 @@ from prompt_toolkit.buffer import CompletionState
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
+from resumo.cells import fitted
+from resumo.errors import EXTENSION_FAULTS, describe
 from resumo.runtime.extensions import Command
-from resumo.terminal_text import one_line
 from resumo.tui.paint import paint
 
 _MENU_ROWS = 8
@@ -30,7 +31,11 @@ class PromptCompleter(Completer):
                 yield Completion(f"/{name}", -len(typed), display_meta=self._commands[name].description)
         elif called := re.fullmatch(r"/([\w-]+) +(\S*)", typed):
             command = self._commands.get(called[1])
-            offers = command.complete() if command and command.complete else ()
+            try:
+                offers = list(command.complete() if command and command.complete else ())
+            except EXTENSION_FAULTS as error:
+                offers = []
+                yield Completion(" ", display=f"Completion failed. {describe(error)}")
             yield from (Completion(offer, -len(called[2])) for offer in offers if called[2] in offer)
         elif mention := re.search(r"(?:^|\s)@(\S*)\Z", typed[-500:]):
             for path in islice(self._paths(mention[1]), 50):
@@ -59,11 +64,11 @@ class PromptCompleter(Completer):
 def draw_completions(state: CompletionState, width: int) -> str:
     first = max(min((state.complete_index or 0) - _MENU_ROWS // 2, len(state.completions) - _MENU_ROWS), 0)
     shown = state.completions[first : first + _MENU_ROWS]
-    labels = [one_line(completion.display_text, width - 3) for completion in shown]
+    labels = [fitted(completion.display_text, width - 3) for completion in shown]
     column = max(map(len, labels), default=0) + 2
     lines = []
     for label, completion in zip(labels, shown, strict=True):
         name = paint(label, "cyan", "bold") if completion is state.current_completion else label
-        about = one_line(completion.display_meta_text, max(width - column - 3, 1))
+        about = fitted(completion.display_meta_text, max(width - column - 3, 1))
         lines.append(f"  {name}{' ' * (column - len(label))}{paint(about, 'dim')}".rstrip())
     return "\n".join(lines)

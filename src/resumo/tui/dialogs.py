@@ -8,7 +8,8 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 from prompt_toolkit.key_binding import KeyBindings
 
-from resumo.terminal_text import inert, one_line
+from resumo.cells import fitted
+from resumo.terminal_text import inert
 from resumo.tui.paint import paint
 
 T = TypeVar("T")
@@ -46,7 +47,7 @@ class Line(Dialog[str]):
 
 
 class Question(Dialog[str]):
-    """Needs Enter after the letter, so that words meant for the editor cannot say yes by accident."""
+    """Needs Enter after the letter, so that the first letter of a message is not taken for an answer."""
 
     def __init__(self, question: str, answers: Sequence[str]) -> None:
         """The last answer is the default."""
@@ -97,7 +98,7 @@ class Menu(Dialog[T]):
         count = f"{self._selected + 1} of {len(self._shown)}" if self._shown else "no match"
         lines = [f"{paint(self._title, 'bold')} {paint(f'({count})', 'dim')}"]
         for number, option in enumerate(self._shown[first : first + rows], first):
-            label = one_line(option.label, max(width - len(option.lead) - 3, 10))
+            label = fitted(option.label, max(width - len(option.lead) - 3, 10))
             is_selected = number == self._selected
             mark, label = (
                 (paint("▸ ", "cyan"), paint(label, "cyan", "bold")) if is_selected else ("  ", label)

@@ -30,6 +30,11 @@ def bind_keys(app: "App") -> None:
     key, editing = screen.keys.add, has_focus(editor)
     last_interrupt = 0.0
 
+    def submit(*, follow_up: bool = False) -> None:
+        if text := editor.text.strip("\n").rstrip():
+            editor.reset(append_to_history=True)
+            app.submit(text, follow_up=follow_up)
+
     @key("enter", filter=editing)
     def send(_: KeyPressEvent) -> None:
         if editor.document.char_before_cursor == "\\" and editor.cursor_position:
@@ -38,12 +43,12 @@ def bind_keys(app: "App") -> None:
         elif editor.complete_state and editor.complete_state.current_completion and editor.text[0] != "/":
             editor.complete_state = None
         else:
-            app.submit()
+            submit()
 
     @key("escape", "enter", filter=editing)
     def follow_up(_: KeyPressEvent) -> None:
         if app.is_answering:
-            app.submit(follow_up=True)
+            submit(follow_up=True)
         else:
             editor.insert_text("\n")
 
@@ -74,7 +79,7 @@ def bind_keys(app: "App") -> None:
             last_interrupt = time.monotonic()
             screen.notify(Notice("Press Ctrl+C again to quit."))
 
-    @key("c-d", filter=editing & Condition(lambda: not editor.text))
+    @key("c-d", filter=Condition(lambda: not editor.text and not screen.application.current_buffer.text))
     def end(_: KeyPressEvent) -> None:
         app.quit()
 

@@ -5,8 +5,9 @@ from typing import ClassVar
 
 from markdown_it import MarkdownIt
 from rich.console import Console, ConsoleOptions, RenderResult
-from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement
+from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement, TableElement
 from rich.syntax import Syntax
+from rich.table import Table
 from rich.theme import Theme
 
 from resumo.terminal_text import inert, inert_but_coloured
@@ -35,12 +36,21 @@ class _Heading(Heading):
     LEVEL_ALIGN: ClassVar = {}
 
 
+class _Table(TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in table.columns if isinstance(table, Table) else ():
+                column.overflow = "fold"  # by default a long path or link is cut off
+            yield table
+
+
 class _Reply(Markdown):
     elements: ClassVar[dict[str, type[MarkdownElement]]] = {
         **Markdown.elements,
         "fence": _Code,
         "code_block": _Code,
         "heading_open": _Heading,
+        "table_open": _Table,
     }
 
     def __init__(self, text: str) -> None:
@@ -53,8 +63,12 @@ class _Reply(Markdown):
 
 @cache
 def _parser() -> MarkdownIt:
-    """Rich's own parser takes `List<T>` for HTML, and drops it."""
-    return MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).disable("image")
+    """Rich's own parser takes `List<T>` for HTML and drops it, as it does the addresses of images and references."""
+    return (
+        MarkdownIt("commonmark", {"html": False})
+        .enable(["strikethrough", "table"])
+        .disable(["image", "reference"])
+    )
 
 
 def render_markdown(text: str, width: int) -> str:

@@ -46,6 +46,8 @@ class Screen:
         self.keys = KeyBindings()
         self.draw_above: Callable[[], str] = str
         self.draw_below: Callable[[], str] = str
+        self.on_stray_text: Callable[[str], None] = self.editor.insert_text
+        """Gets what was typed at an approval and is no answer to it."""
         self._answer = Buffer(
             multiline=False, accept_handler=self._submit_answer, on_text_changed=self._on_typed
         )
@@ -65,6 +67,7 @@ class Screen:
             before_render=lambda _: self._begin_frame(),
             after_render=lambda _: self.write(_END_FRAME),
         )
+        self.application.key_processor.after_key_press += lambda _: self._focus()
         self.application.ttimeoutlen = self.application.timeoutlen = 0.05  # so that Esc acts at once
 
     @property
@@ -111,13 +114,15 @@ class Screen:
         async with self._one_dialog:
             self._answer.reset(Document(dialog.text))
             self.dialog = dialog
-            self.application.layout.focus(self._answer)
+            self._focus()
             self.refresh()
             try:
                 return await dialog.answer
             finally:
+                if isinstance(dialog, Question):  # half a message is not lost with the question
+                    self.editor.insert_text(self._answer.text)
                 self.dialog = None
-                self.application.layout.focus(self.editor)
+                self._focus()
                 self.refresh()
 
     def notify(self, notice: Notice) -> None:
@@ -137,12 +142,25 @@ class Screen:
             self.dialog.on_typed(answer.text)
 
     def _submit_answer(self, answer: Buffer) -> bool:
-        if self.dialog and not self.dialog.submit(answer.text):
-            self.editor.insert_text(answer.text)  # it was meant for the editor, as the question appeared
-            return False
-        return True
+        """A message in place of an approval refuses the call, and tells the agent what to do instead."""
+        dialog, text = self.dialog, answer.text
+        if dialog is None or dialog.submit(text):
+            return dialog is not None and not dialog.answer.done()
+        if isinstance(dialog, Approval):
+            self.on_stray_text(text)
+            if not text.startswith(("/", "!")):
+                dialog.close("no")
+        return False
+
+    def _is_asking(self) -> bool:
+        """An approval comes unbidden, so it never takes the keys from a message that is being typed."""
+        return self.dialog is not None and not (isinstance(self.dialog, Approval) and self.editor.text)
+
+    def _focus(self) -> None:
+        self.application.layout.focus(self._answer if self._is_asking() else self.editor)
 
     def _begin_frame(self) -> None:
+        self._focus()
         self.write(_BEGIN_FRAME)
         self.flush()
 
@@ -153,9 +171,11 @@ class Screen:
             )
 
         def dialog_body() -> str:
+            if self.dialog and not self._is_asking():
+                return paint("The agent needs your approval. Send or clear your message first.", "yellow")
             return self.dialog.body(self.width, self.height) if self.dialog else ""
 
-        asking = Condition(lambda: self.dialog is not None)
+        asking = Condition(self._is_asking)
         editor = Window(
             BufferControl(self.editor),
             get_line_prefix=lambda line, wrap: ANSI("  " if line or wrap else paint("› ", "cyan", "bold")),

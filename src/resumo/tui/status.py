@@ -10,12 +10,12 @@ from msgspec import Struct
 from resumo.agent.model import model_name
 from resumo.agent.state import AgentState
 from resumo.agent.tokens import context_tokens
+from resumo.cells import fitted
 from resumo.errors import ResumoError
 from resumo.session.context import context_messages
 from resumo.session.jsonl import Json
 from resumo.session.session import Session
 from resumo.session.todos import open_todos, recorded_todos
-from resumo.terminal_text import one_line
 from resumo.tui.paint import paint
 from resumo.tui.transcript import draw_todos
 
@@ -76,7 +76,7 @@ class Status:
         queues = self._agent.queues
         queued = {"Steering": queues.steering, "Follow-up": queues.follow_up, "Next turn": queues.next_turn}
         for kind, texts in {**queued, "Waiting": waiting}.items():
-            lines += [paint(one_line(f"{kind}: {text}", width - 1), "yellow") for text in texts]
+            lines += [paint(fitted(f"{kind}: {text}", width - 1), "yellow") for text in texts]
         if self._activities and spinning:
             label, since = self._activities[-1]
             seconds = time.monotonic() - since
@@ -97,7 +97,7 @@ class Status:
             "in memory" if agent.writer.folder is None else "",
             measures.title,
         ]
-        return paint(one_line(" · ".join(filter(None, parts)), width - 1), "dim")
+        return paint(fitted(" · ".join(filter(None, parts)), width - 1), "dim")
 
 
 def _measure(session: Session) -> _Measures:

@@ -1,6 +1,7 @@
 """Messages as text for the terminal. Everything from a session passes through `inert` here."""
 
 from resumo.agent.events import Notice
+from resumo.cells import fitted
 from resumo.session.context import ancestry
 from resumo.session.jsonl import Json
 from resumo.session.messages import blocks, message_of, text_of, tool_calls
@@ -89,13 +90,13 @@ def draw_markdown(text: str, width: int) -> str:
 
 
 def draw_thinking(text: str, width: int) -> str:
-    lines = [one_line(line, 2 * width) for line in text.strip().split("\n") if line.strip()]
+    lines = [fitted(line, 2 * width) for line in text.strip().split("\n") if line.strip()]
     return paint("\n".join(_clipped(lines, 3)), "dim", "italic")
 
 
 def draw_call(call: Json, width: int) -> str:
     name = one_line(as_text(call.get("name")), 40)
-    return f"{paint('●', 'cyan')} {paint(name, 'bold')} {one_line(call_subject(call), 2 * width)}".rstrip()
+    return f"{paint('●', 'cyan')} {paint(name, 'bold')} {fitted(call_subject(call), 2 * width)}".rstrip()
 
 
 def draw_result(result: Json, width: int) -> str:
@@ -133,10 +134,10 @@ def draw_todos(phases: list[Json], width: int) -> list[str]:
     lines = []
     for phase in phases:
         if len(phases) > 1:
-            lines.append(paint(one_line(as_text(phase.get("name")), width), "dim", "bold"))
+            lines.append(paint(fitted(as_text(phase.get("name")), width), "dim", "bold"))
         for task in as_objects(phase.get("tasks")):
             status = as_text(task.get("status"))
-            line = f"{_TODO_MARKS.get(status, '○')} {one_line(as_text(task.get('content')), width - 3)}"
+            line = f"{_TODO_MARKS.get(status, '○')} {fitted(as_text(task.get('content')), width - 3)}"
             lines.append(paint(line, "cyan" if status == "in_progress" else "dim"))
     return lines
 

@@ -74,6 +74,9 @@ def _replace(path: Path, data: bytes) -> None:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode) or not os.access(path, os.W_OK):
         raise ResumoError(f"{path} is not a file that can be written.")
+    if status.st_nlink > 1:  # a new file would leave its other names with the old content
+        path.write_bytes(data)
+        return
     with whole_file(path) as file:
         file.write(data)
         if os.geteuid() == 0:

@@ -39,7 +39,7 @@ async def dump_command(app: App, _: str) -> None:
 
 
 async def export_command(app: App, argument: str) -> None:
-    if argument in ("--copy", "copy", "clipboard"):
+    if argument in ("--copy", "copy", "clipboard", "-"):
         return app.warn("/export writes a file. Use /dump to copy the session to the clipboard.")
     session, briefing = exportable(app), app.live.agent.briefing()
 

@@ -2,8 +2,7 @@
 
 from resumo.agent.model import model_name
 from resumo.errors import ResumoError
-from resumo.runtime.models import parse_thinking_level
-from resumo.session.context import context_messages
+from resumo.session.context import ancestry
 from resumo.settings import THINKING_LEVELS
 from resumo.tui.app import App
 from resumo.tui.commands import model_names
@@ -31,7 +30,7 @@ async def thinking_command(app: App, level: str) -> None:
             or ""
         )
     if level:
-        app.live.choose(thinking=parse_thinking_level(level))
+        app.live.choose(thinking=level)
         app.say(f"Thinking: {level}")
 
 
@@ -40,7 +39,8 @@ async def compact_command(app: App, focus: str) -> None:
 
 
 async def retry_command(app: App, _: str) -> None:
-    context = context_messages(app.live.session)
-    if not context or context[-1][1].get("stopReason") in ("stop", "length"):
+    talk = (node for node in ancestry(app.live.session.tree.leaf) if node.role in ("user", "assistant"))
+    last = next(talk, None)
+    if last is None or app.live.session.message(last).get("stopReason") in ("stop", "length"):
         raise ResumoError("Nothing to retry: no prompt is waiting for an answer.")
     await app.answer(None)

@@ -10,12 +10,11 @@ from resumo.runtime.live import FORK_FAILED
 from resumo.runtime.resuming import fork_if_busy, fork_if_elsewhere
 from resumo.tui.app import App
 from resumo.tui.commands.arguments import unquoted
-from resumo.tui.paint import paint
 
 
 async def new_command(app: App, _: str) -> None:
     if await app.live.new():
-        app.screen.print(paint("── New session", "cyan"))
+        app.redraw_session()
     else:
         app.warn("New session cancelled by an extension")
 

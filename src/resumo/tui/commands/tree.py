@@ -10,7 +10,7 @@ from resumo.session.session import Session
 from resumo.session.tree import Node
 from resumo.session.values import as_text
 from resumo.tui.app import App
-from resumo.tui.dialogs import Line, Menu, Option
+from resumo.tui.dialogs import Line, Menu, Option, Question
 
 _SPEAKERS = {"user": "you", "assistant": "agent", "bashExecution": "!"}
 _SUMMARIES = {"compaction": "compacted", "branch_summary": "branch summary"}
@@ -36,20 +36,24 @@ async def tree_command(app: App, _: str) -> None:
     live = app.live
     live.work.require_idle()
     if not (node := await _choose_node(app)):
-        return None
+        return
     is_prompt = node.role == "user"  # choosing a prompt means asking it differently
     target = node.parent if is_prompt else _after_results(live.session, node)
     on_the_way = live.session.branch()
     left = on_the_way[on_the_way.index(target) + 1 :] if target in on_the_way else on_the_way
     if target in on_the_way and not any(each.role for each in left):
-        return app.say("Already at this point")
+        app.say("Already at this point")
+        return
     text = text_of(live.session.message(node))
-    summarise = bool(live.agent.model) and await app.screen.confirm("Summarise the branch that you leave?")
+    question = Question("Summarise the branch that you leave?", ["yes", "no"])
+    if (answer := await app.screen.ask(question) if live.agent.model else "no") is None:
+        return
+    summarise = answer == "yes"
     with app.status.showing("Summarising..." if summarise else "Moving..."):
         await live.move(target, summarise=summarise)
     app.redraw_session()
     app.say("Moved to the chosen point. The other branch is still in /tree.")
-    return app.take_back([text] if is_prompt else [])
+    app.take_back([text] if is_prompt else [])
 
 
 async def _choose_node(app: App) -> Node | None:

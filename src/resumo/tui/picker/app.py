@@ -24,6 +24,7 @@ from prompt_toolkit.layout import (
 )
 from prompt_toolkit.layout.processors import AfterInput, BeforeInput, ConditionalProcessor
 
+from resumo import cells
 from resumo.catalog import labels
 from resumo.catalog.listing import Listing
 from resumo.catalog.project import Project
@@ -147,7 +148,7 @@ class Picker:
 
     def _draw_footer(self, width: int) -> Line:
         if self._deleting:
-            name = labels.clip(labels.title(self._deleting), max(8, width - 33))
+            name = cells.clip(labels.title(self._deleting), max(8, width - 33))
             return [("class:bad bold", f' Move "{name}" to the trash? [y/N]')]
         if self._renaming:
             return draw_hints([("Enter", "rename"), ("Esc", "cancel")], width)
@@ -253,7 +254,7 @@ class Picker:
         if listing and event.data in ("y", "Y"):
             self._change(partial(delete_session, listing.path), "Moved to the trash", self._state.neighbour)
 
-    def _change(self, action: Callable[[], None], done: str, select: Path | None) -> None:
+    def _change(self, action: Callable[[], object], done: str, select: Path | None) -> None:
         try:
             action()
         except (ResumoError, OSError) as error:

@@ -6,8 +6,8 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.layout import UIContent, UIControl
 from prompt_toolkit.styles import Style
 
-from resumo.catalog.labels import width_of
 from resumo.catalog.query import Term, highlighted
+from resumo.cells import width_of
 
 Line = StyleAndTextTuples
 

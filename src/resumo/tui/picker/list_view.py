@@ -1,5 +1,6 @@
 """Draws the rows."""
 
+from resumo import cells
 from resumo.catalog import labels
 from resumo.tui.picker.lines import Line, line_width, marked, spread
 from resumo.tui.picker.rows import Row
@@ -48,7 +49,7 @@ class ListView:
         branch = "  " * (min(row.depth, _DEEPEST_INDENT) - 1) + "└ " if row.depth else ""
         start: Line = [("class:chosen", "❯ " if is_selected else "  "), ("class:faint", branch)]
         facts = self._facts(row, width, "class:accent" if is_selected else "class:faint")
-        title = labels.clip(labels.title(listing), width - line_width(start) - line_width(facts))
+        title = cells.clip(labels.title(listing), width - line_width(start) - line_width(facts))
         style = "class:chosen" if is_selected else "class:bad" if listing.problem else ""
         return spread([*start, *marked(title, style, state.terms)], facts, width)
 
@@ -62,11 +63,11 @@ class ListView:
             facts.append(listing.agent.ljust(6))
         if state.all_projects:
             name = labels.directory(listing).rpartition("/")[2]
-            facts.insert(0, labels.pad(labels.clip(name, width // 6), width // 6))
+            facts.insert(0, cells.pad(cells.clip(name, width // 6), width // 6))
         return [("class:good", f"  ● {mark}" if mark else ""), (style, "  " + "  ".join(facts) + " ")]
 
     def _snippet(self, row: Row, width: int) -> Line:
         snippet = self._state.snippets.get(row.listing.path, "")
         if snippet == labels.title(row.listing):
             return []
-        return [("", "    "), *marked(labels.clip(snippet, width - 5), "class:faint", self._state.terms)]
+        return [("", "    "), *marked(cells.clip(snippet, width - 5), "class:faint", self._state.terms)]

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from wcwidth import wrap
 
+from resumo import cells
 from resumo.catalog import labels
 from resumo.catalog.listing import Listing
 from resumo.catalog.query import Term
@@ -30,10 +31,10 @@ def draw_preview(state: State, width: int, height: int) -> list[Line]:
 
 def _facts(state: State, listing: Listing, preview: Preview, width: int) -> list[Line]:
     when = listing.modified.astimezone().strftime("%Y-%m-%d %H:%M")
-    lines: list[Line] = [[("class:faint", labels.clip(f" {when}  {one_line(listing.id)}", width))]]
+    lines: list[Line] = [[("class:faint", cells.clip(f" {when}  {one_line(listing.id)}", width))]]
     if listing.cwd and not state.project.owns(listing.cwd):
         note = " (gone)" if preview.directory_is_gone else ""
-        where = labels.clip_start(labels.directory(listing), width - 2 - len(note))
+        where = cells.clip_start(labels.directory(listing), width - 2 - len(note))
         lines.append([("class:faint", f" {where}"), ("class:bad", note)])
     return lines + _paragraph(one_line(listing.problem or ""), " ", "class:bad", width, 2)
 
@@ -69,5 +70,5 @@ def _wrapped(text: str, width: int, most: int) -> list[str]:
     for line in text.split("\n"):
         lines += wrap(line[: width * (most + 1)], width)
         if len(lines) > most:
-            return [*lines[: most - 1], labels.clip(f"{lines[most - 1]} …", width)]
+            return [*lines[: most - 1], cells.clip(f"{lines[most - 1]} …", width)]
     return lines
