@@ -11,11 +11,11 @@ from resumo.agent.artifacts import bounded
 from resumo.agent.events import Event, MessageSaved, ToolOutput, ToolStarted
 from resumo.agent.model import UNPARSED
 from resumo.agent.state import AgentState
-from resumo.agent.threads import in_daemon_thread
 from resumo.agent.tool import ToolContext, ToolResult
 from resumo.errors import EXTENSION_FAULTS, describe
 from resumo.session.jsonl import Json, encode
 from resumo.session.messages import text_block, tool_result
+from resumo.threads import in_background
 
 _KEPT_ON_ABORT = 8000
 
@@ -72,7 +72,7 @@ async def _attempt(
         yield ToolResult(f"Refused: the user has not allowed you to {permission.action}.", is_error=True)
         return
     # For a coroutine or a generator this only makes the object, which then runs here on the loop.
-    outcome = await in_daemon_thread(lambda: tool.run(arguments, context))
+    outcome = await asyncio.wrap_future(in_background(lambda: tool.run(arguments, context)))
     if isinstance(outcome, AsyncGenerator):
         async with aclosing(outcome):
             async for step in outcome:

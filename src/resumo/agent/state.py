@@ -1,5 +1,6 @@
 """Everything that the loop works with."""
 
+import asyncio
 from collections import deque
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from resumo.agent.approvals import Approvals
 from resumo.agent.artifacts import Artifacts
 from resumo.agent.model import Model, model_name
 from resumo.agent.system_prompt import system_prompt
-from resumo.agent.threads import in_daemon_thread
 from resumo.agent.tool import Tool, ToolContext
 from resumo.errors import ResumoError
 from resumo.session.briefing import Briefing
@@ -17,6 +17,7 @@ from resumo.session.header import artifact_folder
 from resumo.session.session import Session
 from resumo.session.writer import SessionWriter
 from resumo.settings import Settings, ThinkingLevel
+from resumo.threads import in_background
 
 NO_MODEL = (
     "No model is set. Choose one with --model or /model PROVIDER/ID, or put ANTHROPIC_API_KEY, "
@@ -64,7 +65,7 @@ class AgentState(Struct):
     async def loaded_model(self) -> Model:
         """Once it has loaded, `window` is no longer a guess."""
         model = self.require_model()
-        await in_daemon_thread(model.load)
+        await asyncio.wrap_future(in_background(model.load))
         return model
 
     def briefing(self) -> Briefing:

@@ -21,6 +21,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    if arguments.redact:
+        from resumo.share.redact import preload
+
+        preload.catalogue()
     with working_on(arguments, "Exporting...") as session:
         if arguments.out == "-":
             return export_to_stream(

@@ -19,6 +19,7 @@ from resumo.share.destination import Destination, Receipt
 from resumo.share.handler import find_handler
 from resumo.share.outgoing import Outgoing, redacted
 from resumo.share.records import record_share
+from resumo.share.redact import preload
 from resumo.terminal_text import inert, one_line
 
 
@@ -98,6 +99,7 @@ def prepare_share(
     """Entering blocks; setting `stop` ends that with `ShareCancelled`. Leaving removes the temporary files."""
     if session.path is None and session.source is None:
         raise ResumoError("Cannot export in-memory session to HTML")
+    preload.catalogue()
     destination = _destination(encrypt, stop)
     outgoing = redacted(session, briefing, all_branches=all_branches, images=images, stop=stop)
     with TemporaryDirectory(prefix="resumo-share-") as folder:

@@ -5,7 +5,6 @@ import gc
 import re
 import shlex
 import signal
-import threading
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from importlib import import_module
@@ -21,6 +20,7 @@ from resumo.runtime.hooks import settled
 from resumo.runtime.live import LiveSession
 from resumo.runtime.ui import Ui
 from resumo.terminal_text import inert, one_line
+from resumo.threads import in_background
 from resumo.tui.commands import register_commands
 from resumo.tui.completion import PromptCompleter, draw_completions
 from resumo.tui.history import PromptHistory
@@ -196,7 +196,7 @@ class App:
             gc.freeze()  # what is there now stays, so no collection needs to look at it
             gc.enable()
 
-        threading.Thread(target=load_ahead, daemon=True).start()
+        in_background(load_ahead)
         await self.status.keep_current()
 
     def _draw_tail(self) -> None:

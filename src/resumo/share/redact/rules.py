@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from ahocorasick_rs import BytesAhoCorasick
-
 from resumo.share.redact import assignments, names, private_keys, protocols, tokens
+from resumo.share.redact.needles import Needles
 from resumo.share.redact.secret import Secret
 
 Rule = Callable[[bytes, int], Iterator[Secret]]
@@ -27,8 +26,8 @@ class GeneralRules:
     def __init__(self) -> None:
         self._rules = [rule for rule, signs in _SIGNS.items() for _ in signs]
         signs = [sign for signs in _SIGNS.values() for sign in signs]
-        self._signs = BytesAhoCorasick(signs)
+        self._signs = Needles(signs, any_case=True)
 
     def find(self, text: bytes) -> Iterator[Secret]:
-        for sign, start, _ in self._signs.find_matches_as_indexes(text.lower(), overlapping=True):
+        for sign, start, _ in self._signs.find(text):
             yield from self._rules[sign](text, start)

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
-from ahocorasick_rs import BytesAhoCorasick
-
 from resumo.session.jsonl import encode
+from resumo.share.redact.needles import Needles
 from resumo.share.redact.secret import Secret, to_bytes, to_text, unstyled
 from resumo.share.redact.shapes import is_distinctive, looks_random
 
@@ -48,14 +47,14 @@ class Scrubber:
             for piece in _pieces(secret.value):
                 needles.setdefault(piece, (secret, 0))
         self._meanings = list(needles.values())
-        self._in_text = BytesAhoCorasick(needles)
-        self._in_json = BytesAhoCorasick(map(_as_in_json, needles))
+        self._in_text = Needles(needles)
+        self._in_json = Needles(map(_as_in_json, needles))
 
     def may_change(self, line: bytes) -> bool:
         """A quick look at JSON that `encode` wrote, to spare most lines being decoded again."""
         if not self._meanings:
             return False
-        return b"u001b" in line or b"u0000" in line or bool(self._in_json.find_matches_as_indexes(line))
+        return b"u001b" in line or b"u0000" in line or bool(self._in_json.find(line))
 
     def scrub(self, string: str) -> str:
         """A string that holds a secret loses its colours too, since they can lie within the secret."""
@@ -68,7 +67,7 @@ class Scrubber:
 
     def _copies(self, text: bytes) -> Iterator[tuple[int, int, int, Secret]]:
         """Start, end, rank and secret. Where copies overlap, the lowest rank names them all."""
-        for number, start, end in self._in_text.find_matches_as_indexes(text, overlapping=True):
+        for number, start, end in self._in_text.find(text):
             secret, lead = self._meanings[number]
             if number >= self._wholes:
                 yield *_widened(text, start, end), number, secret

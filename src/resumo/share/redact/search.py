@@ -6,28 +6,24 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
-from typing import TYPE_CHECKING
 
 from resumo.settings import Redact
+from resumo.share.redact import preload
 from resumo.share.redact.names import holds_secret, suspicion
 from resumo.share.redact.rules import GeneralRules
 from resumo.share.redact.secret import BETWEEN_STRINGS, Secret, to_bytes, to_text, unstyled, whole_characters
 from resumo.share.redact.shapes import is_distinctive, is_stand_in
 from resumo.share.redact.tokens import long_runs, random_strings
 
-if TYPE_CHECKING:
-    from resumo.share.redact.catalogue import Catalogue
-
 _BATCHES_AHEAD = 32
 
 
 class Search:
-    """The catalogue loads and scans in a thread, without the GIL, while this one applies the general rules."""
+    """The catalogue scans in a thread, without the GIL, while this one applies the general rules."""
 
     def __init__(self, settings: Redact, worker: ThreadPoolExecutor) -> None:
         self._worker = worker
-        self._catalogue = worker.submit(_load_catalogue)
+        self._catalogue = preload.catalogue()
         self._scans: deque[Future[list[Secret]]] = deque()
         self._rules = GeneralRules()
         self._patterns = [re.compile(pattern) for pattern in settings.patterns]
@@ -93,10 +89,3 @@ def searching(settings: Redact) -> Iterator[Search]:
         yield Search(settings, worker)
     finally:
         worker.shutdown(wait=False, cancel_futures=True)
-
-
-@cache
-def _load_catalogue() -> "Catalogue":
-    from resumo.share.redact.catalogue import Catalogue
-
-    return Catalogue()

@@ -39,7 +39,7 @@ _PREFIXED = re.compile(
 _SHORTEST, _LONGEST = 24, 256
 _TOKEN_CHARACTERS = bytes(ord("x" if re.match(rb"[\w+/-]", bytes([byte])) else " ") for byte in range(256))
 _RUN = b"x" * _SHORTEST
-_CHANGE_OF_CASE = re.compile(rb"[A-Z][0-9]*(?=[a-z])|[a-z][0-9]*(?=[A-Z])")
+_FOUR_CHANGES_OF_CASE = re.compile(rb"(?>.*?(?:[A-Z][0-9]*+(?=[a-z])|[a-z][0-9]*+(?=[A-Z]))){4}")
 _PUBLIC = re.compile(
     rb"(?:toolu|srvtoolu|tooluse|call|msg|req|resp|rs|fc|ctc|chatcmpl|gen|sha\d+)[_-]|AAAA[BCE]|data/|base64"
 )
@@ -111,7 +111,7 @@ def _random_parts(run: bytes) -> list[bytes]:
 
 
 def _is_mixed(value: bytes) -> bool:
-    return len(value) >= _SHORTEST and len(_CHANGE_OF_CASE.findall(value)) >= 4
+    return len(value) >= _SHORTEST and not value.islower() and bool(_FOUR_CHANGES_OF_CASE.match(value))
 
 
 def _is_random(value: bytes) -> bool:

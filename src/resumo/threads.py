@@ -1,6 +1,5 @@
 """Blocking work that the user can walk away from."""
 
-import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -9,8 +8,8 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-async def in_daemon_thread(work: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, but after a cancellation the work does not keep the process from exiting."""
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """Unlike an executor's, the thread does not keep the process from exiting."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()
 
@@ -21,4 +20,4 @@ async def in_daemon_thread(work: Callable[[], T]) -> T:
             outcome.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(outcome)
+    return outcome
