@@ -16,6 +16,7 @@ from benchmarks.operations import ON_A_SESSION, ON_A_STORE, RACED
 from support import peers
 from support.command import RESUMO
 from support.model_server import ModelServer
+from support.stores import wait_for_builder
 
 
 def parse_arguments():
@@ -63,6 +64,10 @@ def run_all(arguments, server):
         os.sync()  # or whoever syncs first pays for this copy
         return {"file": file, "folder": str(scratch)}
 
+    def indexed_store():
+        wait_for_builder()  # the first run starts it
+        return {"folder": str(store)}
+
     names = [name for name in ON_A_SESSION if name in arguments.only]
     for shape in arguments.shapes if names else []:
         for size in arguments.mb or (["0.05", "2.5", "25", "250"] if shape == "typical" else ["25"]):
@@ -76,7 +81,7 @@ def run_all(arguments, server):
         make_store(store, arguments.sessions, arguments.seed)
     for name in names:
         label, commands = f"{name} {arguments.sessions} sessions", everyone if name in RACED else ours
-        compare(label, ON_A_STORE[name], commands, arguments.runs, lambda: {"folder": str(store)})
+        compare(label, ON_A_STORE[name], commands, arguments.runs, indexed_store)
 
 
 def main():

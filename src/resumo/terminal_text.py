@@ -2,19 +2,21 @@
 
 import re
 
-_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])"
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+_AFTER_ESCAPE = r"\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~]"
+# `re` skips ahead several times faster to a pattern that starts with one set than to alternatives.
+_ACTIVE = rf"{_CONTROL}(?:(?<=\x1b)(?:{_AFTER_ESCAPE}))?"
 _COLOUR = r"\x1b\[[0-9;]*m"
 
 
 def inert(text: str) -> str:
     """Drop escape sequences and control characters, other than newline and tab."""
-    return well_formed(re.sub(f"{_ESCAPE}|{_CONTROL}", "", text))
+    return well_formed(re.sub(_ACTIVE, "", text))
 
 
 def inert_but_coloured(text: str) -> str:
     """Like `inert`, but keep the sequences that set colours."""
-    return well_formed(re.sub(f"({_COLOUR})|{_ESCAPE}|{_CONTROL}", r"\1", text))
+    return well_formed(re.sub(f"({_COLOUR})|{_ACTIVE}", r"\1", text))
 
 
 def one_line(text: str, limit: int = 200) -> str:

@@ -23,7 +23,7 @@ def facts(session: Session) -> str:
         "Thinking": recorded_thinking_level(session) or "off",
         "Entries": f"{len(nodes):,}"
         + (f" on {tips:,} branches, {len(branch):,} on this one" if tips > 1 else ""),
-        "Messages": f"{kinds['user']:,} prompts, {kinds['assistant']:,} replies, {kinds['toolResult']:,} tool results",
+        "Messages": f"{kinds['user']:,} user, {kinds['assistant']:,} assistant, {kinds['toolResult']:,} tool",
         "Compactions": f"{kinds['compaction']:,}" if kinds["compaction"] else "",
         "Tokens": f"{usage.input:,} in, {usage.output:,} out, "
         f"{usage.cache_read:,} from cache, {usage.cache_write:,} to cache",

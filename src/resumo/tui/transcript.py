@@ -116,9 +116,10 @@ def draw_result(result: Json, width: int) -> str:
 
 def draw_output(text: str, width: int, limit: int = _OUTPUT_LINES, *, rail: Style = "dim") -> str:
     """The last lines of a command's output. Its colours stay, and end with each line."""
-    lines = text.strip("\n").split("\n")
-    shown = [paint(f"… {len(lines) - limit:,} lines before", "dim")] if len(lines) > limit else []
-    for line in lines[-limit:]:
+    text = text.strip("\n")
+    before = text.count("\n") + 1 - limit
+    shown = [paint(f"… {before:,} more above", "dim")] if before > 0 else []
+    for line in text.rsplit("\n", limit)[-limit:]:
         line = line.rstrip("\r").rpartition("\r")[2]  # a progress bar's last state
         plain = inert(line[: 8 * width]).expandtabs(4)
         if len(plain) > 2 * width:
