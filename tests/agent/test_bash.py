@@ -8,7 +8,7 @@ from resumo.session.messages import text_of
 from support.live import ask, calling, conversation, scripted, use_tool
 from support.processes import eventually, is_running, pid_in
 
-WITH_A_CHILD = "sleep 600 & echo $! > child; echo started; wait"
+WITH_A_CHILD = "set -m; sleep 600 & echo $! > child; echo started; wait"  # in a process group of its own
 
 
 async def test_both_streams_and_the_exit_code_are_in_the_result(project):
@@ -33,7 +33,7 @@ async def test_output_is_streamed_and_an_abort_keeps_it_and_stops_the_group():
 
 
 async def test_a_command_that_leaves_a_server_behind_returns():
-    result = await use_tool("bash", command="sleep 600 & echo $! > child; echo up")
+    result = await use_tool("bash", command="timeout 600 sleep 600 & echo $! > child; echo up")
     assert is_running(pid_in("child"))
     os.kill(pid_in("child"), signal.SIGKILL)
     assert result["text"] == "up"

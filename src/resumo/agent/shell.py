@@ -3,8 +3,6 @@
 import asyncio
 import codecs
 import math
-import os
-import signal
 import subprocess
 import time
 from collections.abc import AsyncGenerator
@@ -14,13 +12,14 @@ from typing import IO, cast
 
 from resumo.agent.artifacts import BoundedOutput
 from resumo.agent.events import ToolOutput
+from resumo.processes import kill_session
 
 MAX_COMMAND_OUTPUT_BYTES = 1 << 30
 
 _POLL_SECONDS = 0.02
 _DRAIN_SECONDS = 0.2
 """How long to keep reading after the shell has ended, when something it started still holds the pipe."""
-_GUARDED = 'exec 3<&0 </dev/null; ( (read _ <&3 || kill -KILL 0) &>/dev/null & ); exec bash -c "$1" 3<&-'
+_GUARDED = 'exec 3<&0 </dev/null; ( (read _ <&3 || pkill -KILL -s 0 || kill -KILL 0) &>/dev/null & ); exec bash -c "$1" 3<&-'
 """Leaves a process in the group that kills it if our pipe ends without a line, as it does when resumo is killed."""
 
 
@@ -63,8 +62,7 @@ class Command:
                     break
         finally:
             if process.poll() is None or self.stopped:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                kill_session(process.pid)
                 process.wait()
             else:
                 self.exit_code = process.returncode if process.returncode >= 0 else 128 - process.returncode
