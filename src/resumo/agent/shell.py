@@ -19,8 +19,12 @@ MAX_COMMAND_OUTPUT_BYTES = 1 << 30
 _POLL_SECONDS = 0.02
 _DRAIN_SECONDS = 0.2
 """How long to keep reading after the shell has ended, when something it started still holds the pipe."""
-_GUARDED = 'exec 3<&0 </dev/null; ( (read _ <&3 || pkill -KILL -s 0 || kill -KILL 0) &>/dev/null & ); exec bash -c "$1" 3<&-'
-"""Leaves a process in the group that kills it if our pipe ends without a line, as it does when resumo is killed."""
+# Leaves a process behind that kills the command if our pipe ends without a line, as it does when resumo is killed.
+_GUARDED = """
+exec 3<&0 </dev/null
+( (read _ <&3 || pkill -KILL -s 0 || kill -KILL 0) &>/dev/null & )
+exec bash -c "$1" 3<&-
+"""
 
 
 class Command:
