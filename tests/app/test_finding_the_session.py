@@ -1,6 +1,6 @@
 import os
 
-from resumo import open_session
+from resumo import export_session, open_session
 from support.sessions import chat
 from support.terminal import ENTER, ESCAPE, Terminal
 
@@ -98,3 +98,13 @@ def test_the_picker_says_when_there_is_nothing_or_nothing_was_chosen(terminal, s
     terminal.wait_for_exit()
     assert "No session selected" in terminal.text
     assert list(store.iterdir()) == [path]
+
+
+def test_no_breadcrumb_leads_xcsh_to_a_file_that_it_would_erase(start, agent_dir, store):
+    app = start("--resume", export_session(chat("one", "1").save(), "page.html"))
+    assert not (agent_dir / "terminal-sessions").exists()
+    app.enter("two")
+    app.wait_for("Continuing in a fork")
+    quit_app(app)
+    (crumb,) = (agent_dir / "terminal-sessions").iterdir()
+    assert crumb.read_text().splitlines()[1] == str(*store.iterdir())

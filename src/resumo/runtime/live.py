@@ -3,42 +3,32 @@
 import os
 from asyncio import to_thread
 from collections.abc import AsyncGenerator, Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from resumo.agent.approvals import Approvals
 from resumo.agent.compaction import compact
-from resumo.agent.events import Event, Notice
+from resumo.agent.events import Event
 from resumo.agent.loop import record_choices, run_turn, run_user_command
 from resumo.agent.model import Model
 from resumo.agent.state import AgentState, Queues
 from resumo.agent.summaries import summarise_branch
 from resumo.api import Folder, Ref, open_session
-from resumo.catalog.breadcrumbs import Breadcrumb, leave_breadcrumb
 from resumo.catalog.project import Project
 from resumo.catalog.rename import set_title
-from resumo.errors import ResumoError
-from resumo.runtime.extensions import (
-    Command,
-    ExtensionApi,
-    extension_files,
-    setup_builtin_tools,
-)
+from resumo.runtime.extensions import Command, ExtensionApi, extension_files, setup_builtin_tools
 from resumo.runtime.hooks import Hooks, SessionEvent
 from resumo.runtime.models import Models, parse_thinking_level, restored_thinking_level
 from resumo.runtime.ui import Ui, Unattended
 from resumo.runtime.work import Work
+from resumo.runtime.writers import Writers
 from resumo.session.context import ancestry
-from resumo.session.fork import open_fork, write_fork
-from resumo.session.header import new_header
 from resumo.session.messages import text_of
 from resumo.session.session import Session
 from resumo.session.tree import Node
 from resumo.session.writer import SessionWriter
 from resumo.settings import ThinkingLevel, load_settings
 
-FORK_FAILED = "Fork failed (session not persisted or cancelled)"
 LEAF_MARK = "resumo.leaf"
 
 _SHUTDOWN_SECONDS = 5
@@ -74,20 +64,22 @@ class LiveSession:
         self.commands: dict[str, Command] = {}
         self.models = Models(settings, model if isinstance(model, str) else None, base_url)
         self.work = Work()
-        self._leaves_breadcrumbs = leave_breadcrumbs
-        self._folder = None if in_memory else self.project.folder
+        self.in_memory = in_memory
+        self._writers = Writers(
+            self.project, self.ui.notify, in_memory=in_memory, breadcrumbs=leave_breadcrumbs
+        )
         self._extensions = extension_files(extensions)
         self._hooks = Hooks(self.ui.notify)
         self._given_thinking = parse_thinking_level(thinking) if thinking else None
         chosen = self.models.make(model) if isinstance(model, str) else model
         approvals = Approvals(self.ui.approve, allow_all=auto_approve)
-        session = self.read(ref) if ref else self._blank()
-        writer = self._fork_of(session, self.project) if as_fork else self._writer_for(session)
+        take_up = self._writers.forking_here if as_fork else self._writers.continuing
+        writer = take_up(self.read(ref)) if ref else self._writers.blank()
         self.agent = AgentState(writer, self.project.cwd, settings, approvals, {}, chosen)
         setup_builtin_tools(self.api("resumo"))
 
     async def __aenter__(self) -> Self:
-        self._announce()
+        self._writers.announce(self.agent.writer)
         if self.agent.model is None:
             self._restore_model()
         self.agent.thinking = self._given_thinking or restored_thinking_level(self.agent)
@@ -111,18 +103,14 @@ class LiveSession:
     def session(self) -> Session:
         return self.agent.session
 
-    @property
-    def in_memory(self) -> bool:
-        return self._folder is None
-
     def read(self, ref: Ref) -> Session:
         """Open a session as this project names it, without switching to it."""
         return open_session(ref, cwd=self.project.cwd, session_dir=self.project.session_dir)
 
     def is_open(self, session: Session) -> bool:
         """Whether that is the file of the session that is open now."""
-        paths = session.path, self.session.path
-        return None not in paths and len({os.path.realpath(str(path)) for path in paths}) == 1
+        theirs, ours = session.path, self.session.path
+        return bool(theirs and ours and os.path.realpath(theirs) == os.path.realpath(ours))
 
     def api(self, name: str) -> ExtensionApi:
         """The extension interface, for code that is not in a file of its own."""
@@ -151,8 +139,8 @@ class LiveSession:
         """Start a blank session. False if a hook cancels."""
         if not await self._hooks.emit(SessionEvent("session_before_switch", "new")):
             return False
-        previous = await self._take_up(self._writer_for(self._blank()))
-        self._leave_breadcrumb(fresh=True)
+        previous = await self._take_up(self._writers.blank())
+        self._writers.leave_breadcrumb(self.agent.writer, fresh=True)
         await self._hooks.emit(SessionEvent("session_switch", "new", previous))
         return True
 
@@ -163,9 +151,7 @@ class LiveSession:
             return False
         if self.session.path is None and (self.in_memory or self.session.source is None):
             return False
-        previous = await self._take_up(
-            await to_thread(self._fork_of, self.session, self._home_of(self.session))
-        )
+        previous = await self._take_up(await to_thread(self._writers.forking_in_place, self.session))
         await self._hooks.emit(SessionEvent("session_switch", "fork", previous))
         return True
 
@@ -178,12 +164,12 @@ class LiveSession:
         if not await self._hooks.emit(SessionEvent("session_before_switch", "resume", None, target.path)):
             return False
         if as_fork:
-            writer = await to_thread(self._fork_of, target, self.project)
+            writer = await to_thread(self._writers.forking_here, target)
         else:
             if self.is_open(target):  # the lock that is in the way is our own
                 await self.work.abort()
                 self.agent.writer.close()
-            writer = self._writer_for(target)
+            writer = self._writers.continuing(target)
         previous = await self._take_up(writer)
         await self._hooks.emit(SessionEvent("session_switch", "resume", previous))
         self._restore_model()
@@ -195,11 +181,11 @@ class LiveSession:
         self.work.require_idle()
         text = text_of(self.session.message(prompt))
         if any(node.role for node in ancestry(prompt.parent)):
-            writer = await to_thread(self._fork_of, self.session, self._home_of(self.session), prompt.parent)
+            writer = await to_thread(self._writers.forking_in_place, self.session, prompt.parent)
         else:
-            writer = self._writer_for(self._blank())
+            writer = self._writers.blank()
         previous = await self._take_up(writer)
-        self._leave_breadcrumb(fresh=self.session.path is None)
+        self._writers.leave_breadcrumb(self.agent.writer, fresh=self.session.path is None)
         await self._hooks.emit(SessionEvent("session_branch", "branch", previous))
         return text
 
@@ -214,29 +200,6 @@ class LiveSession:
         self.agent.writer.append_below(target, kind, fields)
         await self._hooks.emit(SessionEvent("session_tree", "tree"))
 
-    def _blank(self) -> Session:
-        return Session(new_header(self.project.cwd))
-
-    def _writer_for(self, session: Session) -> SessionWriter:
-        session = session.snapshot() if self.in_memory else session  # the writer takes its path away
-        writer = SessionWriter(session, self._folder, cwd=str(self.project.cwd))
-        writer.on_new_file = self._on_new_file
-        return writer
-
-    def _home_of(self, session: Session) -> Project:
-        """The project that a fork of the open session stays in. One that is only read here moves here."""
-        if session.appendable and os.path.isabs(session.cwd):
-            return Project(Path(session.cwd), self.project.session_dir)
-        return self.project
-
-    def _fork_of(self, session: Session, project: Project, at: Node | None = None) -> SessionWriter:
-        if self.in_memory:
-            raise ResumoError(FORK_FAILED)
-        folder = self.project.folder if self.project.owns(str(project.cwd)) else project.folder
-        fork = write_fork(session, folder, cwd=str(project.cwd), at=at)
-        self._warn(fork.warnings)
-        return self._writer_for(open_fork(fork, session))
-
     async def _take_up(self, writer: SessionWriter) -> Path | None:
         """Returns the file of the session that was left. Entries are synced as they come, so none is pending."""
         await self.work.abort()
@@ -244,32 +207,9 @@ class LiveSession:
         previous = self.agent.writer
         previous.close()
         self.agent.writer = writer
-        self._announce()
+        self._writers.announce(self.agent.writer)
         return previous.session.path
 
     def _restore_model(self) -> None:
         if notice := self.models.restore(self.agent):
             self.ui.notify(notice)
-
-    def _announce(self) -> None:
-        session = self.session
-        self._warn(f"Damage in the session, {warning}" for warning in session.warnings)
-        if session.cwd and not self.project.owns(session.cwd):
-            self.ui.notify(
-                Notice(f"This session was recorded in {session.cwd}. Tools run in {self.project.cwd}.")
-            )
-        self._leave_breadcrumb()
-
-    def _on_new_file(self, notices: list[str]) -> None:
-        self._warn(notices)
-        self._leave_breadcrumb()
-
-    def _leave_breadcrumb(self, *, fresh: bool = False) -> None:
-        path = self.agent.writer.path
-        if self._leaves_breadcrumbs and path and (fresh or self.session.path):
-            with suppress(ResumoError):  # `--continue` then takes the project's newest session
-                leave_breadcrumb(self.project, Breadcrumb(path, fresh))
-
-    def _warn(self, warnings: Iterable[str]) -> None:
-        for warning in warnings:
-            self.ui.notify(Notice(warning, "warning"))

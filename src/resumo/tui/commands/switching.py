@@ -6,8 +6,8 @@ from prompt_toolkit.application import in_terminal
 
 from resumo.catalog.refs import is_path
 from resumo.errors import ResumoError
-from resumo.runtime.live import FORK_FAILED
 from resumo.runtime.resuming import fork_if_busy, fork_if_elsewhere
+from resumo.runtime.writers import FORK_FAILED
 from resumo.tui.app import App
 from resumo.tui.commands.arguments import unquoted
 
