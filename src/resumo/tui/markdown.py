@@ -39,7 +39,9 @@ class _Heading(Heading):
 class _Table(TableElement):
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         for table in super().__rich_console__(console, options):
-            for column in table.columns if isinstance(table, Table) else ():
+            assert isinstance(table, Table)
+            table.show_edge = False
+            for column in table.columns:
                 column.overflow = "fold"  # by default a long path or link is cut off
             yield table
 
