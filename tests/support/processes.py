@@ -1,8 +1,9 @@
 """Watching processes that a test has caused."""
 
-import subprocess
 import time
 from pathlib import Path
+
+import psutil
 
 
 def eventually(condition, failure="the condition was not met"):
@@ -20,5 +21,7 @@ def pid_in(path):
 
 
 def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
-    return state.strip()[:1] not in ("", "Z")
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
