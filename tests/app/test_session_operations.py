@@ -197,3 +197,16 @@ def test_no_session_refuses_what_needs_a_file_and_leaves_no_trace(start, server,
     assert app.text.count("Cannot export in-memory session to HTML") == 2
     assert "Fork failed" in app.text and "sent to the terminal" in app.text
     assert {path: path.stat().st_mtime_ns for path in home.rglob("*")} == before
+
+
+def test_a_switch_redraws_the_todo_list(start):
+    script = chat("plan it", "ok")
+    tasks = [{"content": "Still to do", "status": "in_progress"}]
+    script.result("c", "todo_write", "ok", details={"phases": [{"name": "Work", "tasks": tasks}]})
+    app = start()
+    app.enter(f"/resume {script.save()}")
+    app.wait_until(lambda: "Still to do" in app.text.partition("Resumed session")[2])
+    app.enter("/new")
+    app.wait_until(
+        lambda: "New session" in app.text and "Still to do" not in app.text.partition("New session")[2]
+    )

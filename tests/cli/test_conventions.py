@@ -9,6 +9,7 @@ from resumo.cli.arguments import SUBCOMMANDS
 from support.command import RESUMO, resumo
 from support.needs import program
 from support.sessions import chat
+from support.terminal import Terminal, control
 
 HEAVY = {"prompt_toolkit", "rich", "pydantic_ai", "pydantic", "asyncio", "cryptography", "kingfisher_sdk"}
 
@@ -100,3 +101,13 @@ def test_odd_circumstances_get_a_message_and_leave_nothing(line, status, cause, 
     done = subprocess.run(["sh", "-c", line.format(RESUMO)], input="", capture_output=True, text=True)
     assert (done.returncode, cause in done.stderr.splitlines()[-1]) == (status, True)
     assert "Traceback" not in done.stderr and not agent_dir.exists()
+
+
+def test_slow_work_shows_progress_on_a_terminal(agent_dir):
+    agent_dir.mkdir(parents=True)
+    (agent_dir / "share.py").write_text("import time\ndef share(page): time.sleep(600)")
+    with Terminal() as terminal:
+        terminal.run("share", chat("hello", "hi").save(), "--yes").wait_for("Sharing...")
+        terminal.type(control("c"))
+        assert terminal.wait_for_exit() == 130
+    assert "Sharing..." not in terminal.text

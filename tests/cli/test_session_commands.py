@@ -114,3 +114,26 @@ def test_a_project_with_a_very_long_path_has_sessions_too(project):
     deep.mkdir(parents=True)
     fork = resumo("fork", chat("one", "1").save(), cwd=deep).stdout.strip()
     assert [found["path"] for found in json.loads(resumo("list", "--json", cwd=deep).stdout)] == [fork]
+
+
+@pytest.mark.parametrize(
+    ("variables", "root"),
+    [
+        (
+            {"RESUMO_AGENT_DIR": "~/mine", "PI_CODING_AGENT_DIR": "~/theirs", "XDG_DATA_HOME": "{}/data"},
+            "mine",
+        ),
+        ({"PI_CODING_AGENT_DIR": "~/theirs"}, "theirs"),
+        ({"PI_CONFIG_DIR": ".other"}, ".other/agent"),
+        ({"XDG_DATA_HOME": "{}/data"}, "data/xcsh"),
+        ({"XDG_DATA_HOME": "{}/unused"}, ".xcsh/agent"),
+    ],
+)
+def test_sessions_go_where_xcsh_would_look(home, monkeypatch, variables, root):
+    (home / "data/xcsh").mkdir(parents=True)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value.format(home))
+    assert (
+        Path(resumo("fork", chat("one", "1").save()).stdout.strip()).parent
+        == home / root / "sessions/-project"
+    )

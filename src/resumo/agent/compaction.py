@@ -25,7 +25,7 @@ async def compact(
 ) -> AsyncGenerator[Event, None]:
     model = await agent.loaded_model()
     window = window or agent.window
-    context = context_messages(agent.session)
+    context = list(context_messages(agent.session))
     cut = _first_kept(context, min(_KEPT_TOKENS, window // 5))
     older = [message for _, message in context[:cut]]
     if all(message["role"] in ("compactionSummary", "system") for message in older):

@@ -1,5 +1,7 @@
 """How full the context is."""
 
+from collections.abc import Iterable
+
 from resumo.session.jsonl import Json, encode
 from resumo.session.messages import blocks
 from resumo.session.tree import Node
@@ -23,14 +25,14 @@ def estimate_tokens(message: Json) -> int:
     return size // _BYTES_PER_TOKEN + images * _IMAGE_TOKENS + 4
 
 
-def context_tokens(context: list[tuple[Node, Json]]) -> int:
+def context_tokens(context: Iterable[tuple[Node, Json]]) -> int:
     """The provider's last count plus an estimate of what came after it, or all an estimate if that is more.
 
     A count from before the last compaction is of a context that no longer exists.
     """
-    compacted_at = max((node.line for node, _ in context if node.type == "compaction"), default=0)
-    estimated = counted = 0
+    estimated = counted = compacted_at = 0
     for node, message in context:
+        compacted_at = node.line if node.type == "compaction" else compacted_at
         tokens = estimate_tokens(message)
         estimated += tokens
         is_count = node.role == "assistant" and node.line > compacted_at

@@ -23,24 +23,24 @@ def build_context(session: Session) -> Context:
     return Context(messages, recorded_model(session), recorded_thinking_level(session) or "off")
 
 
-def context_messages(session: Session) -> list[tuple[Node, Json]]:
+def context_messages(session: Session) -> Iterator[tuple[Node, Json]]:
     """The messages of the context, each with the entry that it comes from. Nothing older is decoded."""
     opening, nodes = _since_last_cut(session)
-    entries = [(node, session.entry(node)) for node in nodes if node.type != "compaction"]
     edits = {
-        as_text(entry.get("targetId")): entry.get("replacement")
-        for _, entry in entries
-        if entry["type"] == "context_edit"
+        as_text(edit.get("targetId")): edit.get("replacement")
+        for edit in session.entries(node for node in nodes if node.type == "context_edit")
     }
-    messages = opening
-    for node, entry in entries:
-        message = message_of(entry)
+    yield from opening
+    for node in nodes:
         replacement = edits.get(node.id, {})
-        if message and replacement is not None:
+        if (
+            node.type != "compaction"
+            and replacement is not None
+            and (message := message_of(session.entry(node)))
+        ):
             if "content" in as_object(replacement):
                 message["content"] = replacement["content"]
-            messages.append((node, message))
-    return messages
+            yield node, message
 
 
 def _since_last_cut(session: Session) -> tuple[list[tuple[Node, Json]], list[Node]]:
