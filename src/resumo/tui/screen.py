@@ -154,7 +154,9 @@ class Screen:
 
     def _is_asking(self) -> bool:
         """An approval comes unbidden, so it never takes the keys from a message that is being typed."""
-        return self.dialog is not None and not (isinstance(self.dialog, Approval) and self.editor.text)
+        if self.dialog is None or self.dialog.answer.done():
+            return False
+        return not (isinstance(self.dialog, Approval) and self.editor.text)
 
     def _focus(self) -> None:
         self.application.layout.focus(self._answer if self._is_asking() else self.editor)
@@ -171,9 +173,11 @@ class Screen:
             )
 
         def dialog_body() -> str:
-            if self.dialog and not self._is_asking():
-                return paint("The agent needs your approval. Send or clear your message first.", "yellow")
-            return self.dialog.body(self.width, self.height) if self.dialog else ""
+            if self.dialog is None or self.dialog.answer.done():
+                return ""
+            if self._is_asking():
+                return self.dialog.body(self.width, self.height)
+            return paint("The agent needs your approval. Send or clear your message first.", "yellow")
 
         asking = Condition(self._is_asking)
         editor = Window(
