@@ -11,7 +11,7 @@ CURRENT_HIT = """() => {
     const [range] = CSS.highlights.get("current-hit") ?? [];
     const box = range?.getBoundingClientRect();
     const top = box && document.elementFromPoint(box.left + 1, box.top + box.height / 2);
-    return top?.contains(range.startContainer) && top.closest(".row, p").textContent.trim();
+    return top?.contains(range.startContainer) && top.closest(".row, p, .prose").textContent.trim();
 }"""
 
 
@@ -40,7 +40,9 @@ def test_the_switcher_changes_branch_and_the_choice_survives_reload(tour):
     tour.reload()
     expect(tour.locator("#outline .words").last).to_have_text("Rewrite it in Rust")
     expect(tour.locator(".prompt .prose").last).to_have_text("Rewrite it in Rust")
-    tour.get_by_label("Branch", exact=True).select_option(label="2. Keep Python (latest)")
+    tour.get_by_label("Branch", exact=True).select_option(
+        label="2. Keep Python · 2 turns · Jul 1, 10:00 AM · latest"
+    )
     expect(tour.locator(".prompt .prose").last).to_have_text("Now release it")
 
 
@@ -68,12 +70,18 @@ def test_search_reaches_folded_output_and_other_branches(tour):
 
 
 def test_search_finds_text_however_it_is_stored_or_hidden(visit):
-    script = chat("a **bold** claim", "twice (x*y)\n\nagain (x*y)")
+    script = chat(
+        "go", "a **bold** claim\n\n**Note**: it\n\nUse `foo`.bar\n\nsee [the doc](http://a.test)s now"
+    )
+    script.assistant("twice (x*y)\n\nagain (x*y)")
     use_tool(script, "bash", 'col\x1b[31moured\x1b[0m\nsaid "so"\nÉCOLE', command="ls", cwd="/only/raw")
     script.add("custom_message", customType="note", content="injected words", display=False)
     page = visit(page_of(script))
     for query, line in [
         ("a bold claim", "a bold claim"),
+        ("Note: it", "Note: it"),
+        ("foo.bar", "Use foo.bar"),
+        ("see the docs now", "see the docs now"),
         ("coloured", "coloured"),
         ('said "so"', 'said "so"'),
         ("école", "ÉCOLE"),
@@ -91,6 +99,16 @@ def test_search_finds_text_however_it_is_stored_or_hidden(visit):
     expect_hit(page, "again (x*y)")
     page.fill("#query", "toolCallId")
     expect(page.locator("#count")).to_have_text("No hits")
+
+
+def test_search_starts_at_the_view_and_goes_round(visit):
+    page = visit(
+        page_of(chat(*[f"message {number} of {number % 100}." for number in range(300)])), "#entry=e121"
+    )
+    page.fill("#query", "of 50.")
+    expect_hit(page, "message 150 of 50.")
+    page.fill("#query", "message 7 ")
+    expect_hit(page, "message 7 of 7.")
 
 
 @pytest.mark.parametrize(
@@ -120,10 +138,57 @@ def test_a_link_to_a_message_survives_reload_and_keeps_other_parameters(visit):
     page.keyboard.press("d")
     page.locator(".prompt", has_text="Now release it").get_by_label("Copy a link").click()
     assert clipboard(page).endswith("page.html#key=a-b_c&entry=e24")
-    page.evaluate("scrollTo(0, 0)")
+    page = visit(Path("page.html"), "#" + page.url.partition("#")[2])
     page.reload()
     expect(page.locator(".prompt", has_text="Now release it")).to_be_in_viewport()
     assert page.url.endswith("#key=a-b_c&theme=dark&entry=e24")
+
+
+def test_a_message_of_a_sub_agent_has_a_link(visit):
+    script = chat("go")
+    call_id = use_tool(script, "Task", "Done")
+    data = {"toolCallId": call_id, "entries": chat("Look", "Seen", "Look again").entries}
+    script.add("custom", customType="resumo.subagent", data=data)
+    page = visit(page_of(script), permissions=["clipboard-read", "clipboard-write"])
+    page.click(".subagent > summary")
+    page.locator(".thread .prompt").last.get_by_label("Copy a link").click()
+    linked = visit(Path("page.html"), "#" + clipboard(page).partition("#")[2])
+    expect(linked.locator(".prompt.target")).to_contain_text("Look again")
+    expect(linked.locator(".target")).to_be_in_viewport()
+
+
+def test_back_undoes_a_jump_and_reload_keeps_the_place_and_the_filters(visit):
+    page = visit(page_of(chat(*[f"message {number}." for number in range(400)])))
+
+    def prompt(number):
+        return page.locator(".prompt", has_text=f"message {number}.")
+
+    for number in [100, 200]:
+        page.locator("#outline").get_by_text(f"message {number}.").click()
+        expect(prompt(number)).to_be_focused()
+    page.get_by_role("button", name="Filters").click()
+    page.get_by_label("Thinking").click()
+    for number in [100, 0]:
+        page.go_back()
+        expect(prompt(number)).to_be_in_viewport()
+    page.go_forward()
+    expect(prompt(100)).to_be_in_viewport()
+    page.keyboard.press("End")
+    page.wait_for_function("() => history.state.number > 350")
+    page.reload()
+    expect(prompt(398)).to_be_in_viewport()
+    expect(page.get_by_label("Thinking")).not_to_be_checked()
+
+
+def test_unfolding_everything_shows_long_prompts_and_output_too(visit):
+    script = chat("line\n" * 80)
+    use_tool(script, "bash", "row\n" * 80, command="seq")
+    page = visit(page_of(script))
+    page.keyboard.press("e")
+    expect(page.get_by_role("button", name="Show less")).to_have_count(2)
+    expect(page.locator(".clamped")).to_have_count(0)
+    page.keyboard.press("e")
+    expect(page.locator(".clamped")).to_have_count(2)
 
 
 def test_the_keyboard_steps_through_prompts_and_unfolds_everything(tour):

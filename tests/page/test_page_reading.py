@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from resumo.session.briefing import Briefing, ToolSpec
@@ -25,7 +26,7 @@ def test_it_opens_on_the_title_the_facts_and_the_conversation(visit):
         page_of(script, Briefing("Be brief.", (ToolSpec("grep", "Finds text", {"type": "object"}),)))
     )
     assert page.title() == page.inner_text("h1") == "Fix the parser"
-    facts = ["1 Jul 2026", "m, second-model", "3 turns", "1 h 5 min", "150 tokens", "$0.20"]
+    facts = ["Jul 1, 2026", "m, second-model", "3 turns", "1 h 5 min", "150 tokens", "$0.20"]
     assert page.locator(".facts li").all_inner_texts() == facts
     expect(page.locator(".prompt").first).to_be_in_viewport()
     for summary, folded in [("System prompt", "Be brief."), ("1 tool", "Finds text")]:
@@ -34,8 +35,15 @@ def test_it_opens_on_the_title_the_facts_and_the_conversation(visit):
         expect(page.get_by_text(folded)).to_be_visible()
 
 
-def test_a_session_without_a_name_takes_its_title_from_a_prompt(visit):
-    assert visit(page_of(chat("hi", "Hello", "Explain the\nbuild"))).title() == "Explain the build"
+def test_the_date_is_on_the_readers_clock_as_the_messages_times_are(visit):
+    page = visit(page_of(showcase()), timezone_id="Pacific/Pago_Pago")
+    expect(page.locator(".facts time")).to_contain_text("Jun 30")
+    expect(page.locator(".prompt time").first).to_contain_text("Jun 30")
+
+
+def test_a_session_without_a_name_is_titled_by_its_first_prompt_cut_at_a_word(visit):
+    assert visit(page_of(chat("ls", "Hello", "Explain the build"))).title() == "ls"
+    assert visit(page_of(chat("wording\n" * 30))).title() == " ".join(["wording"] * 11) + "…"
     expect(visit(page_of(Script())).get_by_text("This session has no messages.")).to_be_visible()
 
 
@@ -56,6 +64,14 @@ def test_what_happened_between_messages_is_marked(tour):
     expect(tour.locator(".milestone summary")).to_have_text(marks)
     expect(tour.locator(".prompt").first.locator(".label")).to_have_text("start here")
     expect(opened(tour, "User ran").get_by_text("clean").first).to_be_visible()
+
+
+def test_a_model_is_marked_when_it_changes_but_not_just_above_its_first_reply(visit):
+    script = chat("one")
+    for model in ["first", "second"]:
+        script.add("model_change", model=f"local/{model}")
+        script.assistant("Yes", model=model)
+    expect(visit(page_of(script)).locator(".setting:visible")).to_have_text(["Model local/second"])
 
 
 def test_of_a_run_of_changes_to_one_setting_only_the_last_is_marked(visit):
@@ -100,8 +116,9 @@ def test_other_agents_tools_are_drawn_as_well(visit):
     use_tool(script, "Edit", file_path="a.py", old_string="a\nb\nc", new_string="a\nB\nc\nd")
     use_tool(script, "MultiEdit", file_path="b.py", edits=[{"old_string": "x", "new_string": "y"}] * 2)
     use_tool(script, "edit", details={"diff": "    ...\n- 9 1 old\n+ 9 2 new"}, path="pi.py")
-    patch = "*** Update File: c.py\n@@ def f\n-p\n+q\n*** Add File: d.py\n+r\n*** Delete File: e.py"
-    use_tool(script, "apply_patch", input=f"*** Begin Patch\n{patch}\n*** End Patch")
+    diffs = {"c.py": " |o\n-|p\n+|q", "d.py": "+1|r", "e.py": ""}
+    files = [{"path": path, "diff": diff} for path, diff in diffs.items()]
+    use_tool(script, "apply_patch", details={"perFileResults": files}, input="*** Begin Patch")
     use_tool(script, "shell", details={"exitCode": 3}, command=["bash", "-lc", "ls -l"])
     use_tool(script, "Read", "    41→first\n    42→second", file_path="f.txt")
     use_tool(script, "update_plan", plan=[{"step": "Think", "status": "in_progress"}])
@@ -133,6 +150,67 @@ def test_results_pair_with_their_calls_and_none_is_dropped(visit):
     for name, output in [("first", "one"), ("second", "two"), ("again", "three"), ("stray", "four")]:
         expect(opened(page, name).locator(".row")).to_have_text([output])
     expect(opened(page, "unanswered")).to_contain_text("no result")
+
+
+@pytest.mark.parametrize(
+    ("name", "output", "details", "shown"),
+    [
+        ("read", "10:00 standup\n11:00 lunch", None, [("1", "10:00 standup"), ("2", "11:00 lunch")]),
+        ("read", "1\tAlice\n2\tBob", None, [("1", "1\tAlice"), ("2", "2\tBob")]),
+        ("read", "1|Alice\n2|Bob", None, [("1", "1|Alice"), ("2", "2|Bob")]),
+        ("read", "a\n\n[9 more lines in file. Use offset=2 to continue.]", None, [("1", "a")]),
+        ("read", "7#QX:10:00 standup", None, [("7", "10:00 standup")]),
+        ("read", "7|1|Alice", {"meta": {}}, [("7", "1|Alice")]),
+        ("read", "[a#1F]\n7:x", {"displayContent": {"text": "x", "startLine": 7}}, [("7", "x")]),
+        ("Read", "     7\t1\tAlice", None, [("7", "1\tAlice")]),
+    ],
+)
+def test_a_read_loses_only_the_prefix_that_its_tool_writes(visit, name, output, details, shown):
+    script = chat("go")
+    use_tool(script, name, output, details=details, path="data")
+    card = opened(visit(page_of(script)), name)
+    drawn = [
+        (row.get_attribute("data-number"), row.text_content()[:-1]) for row in card.locator(".row").all()
+    ]
+    assert drawn == shown
+
+
+def test_an_edit_shows_its_answer_and_diagnostics_and_a_line_of_dots(visit):
+    script = chat("go")
+    details = {"diff": "-1|x\n+1|y\n 2|...\n  ...\n 9|z", "diagnostics": {"messages": ["a.py:1 bad syntax"]}}
+    use_tool(script, "edit", "Edited, but lint failed", details=details, path="a.py")
+    card = opened(visit(page_of(script)), "edit")
+    expect(card.locator('[data-number="2"]')).to_have_text("...")
+    expect(card.locator(".gap")).to_have_count(1)
+    for words in ["Edited, but lint failed", "a.py:1 bad syntax"]:
+        expect(card.get_by_text(words, exact=True)).to_be_visible()
+
+
+def test_a_call_above_a_fork_has_the_result_of_the_branch_in_view(visit):
+    script = chat("go")
+    fork = script.assistant(call("a", "edit", path="f.py", oldText="x", newText="y"))
+    script.result("a", "edit", "No match", isError=True)
+    script.leaf = fork
+    applied = script.result("a", "edit", "Replaced")
+    script.leaf = fork
+    script.user("Stop instead")
+    page = visit(page_of(script))
+    page.get_by_role("button", name="Files changed").click()
+    for badges, files in [("no result", 0), ("+1−1", 1), ("failed", 0), ("no result", 0)]:
+        expect(page.locator(".card .badges")).to_have_text([badges])
+        expect(page.locator("#files")).to_contain_text("f.py" if files else "No edits")
+        page.get_by_label("Previous branch").click()
+    expect(visit(page_of(script), f"#entry={applied}").locator(".card.target")).to_contain_text("Replaced")
+
+
+def test_a_block_of_an_unknown_type_gets_a_plain_card_that_search_finds(visit):
+    script = chat("go")
+    script.assistant({"type": "serverTool", "block": {"query": "teapots"}}, call("a", "fetch"))
+    script.result("a", "fetch", {"type": "resource", "body": {"title": "kettles"}})
+    page = visit(page_of(script))
+    for query, row in [("teapots", "block.query: teapots"), ("kettles", "body.title: kettles")]:
+        page.fill("#query", query)
+        expect(page.get_by_text(row)).to_be_visible()
 
 
 def test_a_sub_agent_opens_from_its_call(visit):

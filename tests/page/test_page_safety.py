@@ -44,13 +44,13 @@ def test_markup_in_any_field_is_shown_as_typed(visit):
 
 def test_a_block_of_html_keeps_its_lines(visit):
     typed = "<div>\n  <b>one</b>\n</div>"
-    assert visit(page_of(chat(typed))).inner_text(".prose").strip() == typed
+    assert visit(page_of(chat("go", typed))).inner_text(".reply .prose").strip() == typed
 
 
 def test_only_web_links_are_live_and_nothing_is_fetched(visit):
     links = "[a](javascript:alert(1)) [b](JaVaScRiPt:x) [c](data:text/html,x) [d](file:///x) [e](//x) [f](#x)"
     session = chat(
-        f"{links} <javascript:x> [web](https://example.invalid/) ![cat](https://example.invalid/c.png)"
+        "go", f"{links} <javascript:x> [web](https://example.invalid/) ![cat](https://example.invalid/c.png)"
     )
     session.user(image('image/png" onerror="alert(1)'), image("image/svg+xml"), {**image(), "data": '"><b>'})
     page = visit(page_of(session))

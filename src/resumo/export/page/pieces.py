@@ -23,12 +23,10 @@ def pieces_of(tree: Tree, branch: list[Node]) -> Iterator[Piece]:
     """Every node once: first the pieces of `branch`, in order, then the others, parents first."""
     children = tree.children()
     active = set(branch)
-    waiting: list[tuple[int, Node]] = []
-
-    def wait_for(parent: int, followers: list[Node]) -> None:
-        waiting.extend((parent, node) for node in sorted(followers, key=active.__contains__))
-
-    wait_for(-1, children.get(None, []))
+    for forked in children.values():
+        if len(forked) > 1:
+            forked.sort(key=active.__contains__)  # the last is taken first
+    waiting = [(-1, root) for root in children.get(None, [])]
     position = 0
     while waiting:
         parent, node = waiting.pop()
@@ -41,5 +39,5 @@ def pieces_of(tree: Tree, branch: list[Node]) -> Iterator[Piece]:
                 break
             nodes.append(node)
         yield Piece(parent, nodes, nodes[0] in active)
-        wait_for(position, followers)
+        waiting += [(position, follower) for follower in followers]
         position += 1

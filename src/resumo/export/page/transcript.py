@@ -3,13 +3,15 @@
 An element's `data-n` is its entry's position in the file, or in a sub-agent's list of entries.
 """
 
+from collections.abc import Callable
+
 import msgspec
 from msgspec import Struct
 
-from resumo.export.page.prose import Markdown, escape
+from resumo.export.page.prose import Markdown, as_typed, escape
 from resumo.formats.subagents import SUBAGENT
 from resumo.session.jsonl import Json
-from resumo.session.messages import blocks, text_of
+from resumo.session.messages import blocks
 from resumo.session.session import Session
 from resumo.session.tree import Node
 from resumo.session.values import as_number, as_objects, as_text
@@ -95,25 +97,34 @@ class Transcript:
                 return self._subagent(number, data) if self._depth < _MAX_NESTING else ""
         return ""
 
-    def _message(self, number: int, message: _Message) -> str:
+    def _content(self, content: list[_Block], prose: Callable[[str], str]) -> str:
         html = ""
-        for position, block in enumerate(message.content):
-            if block.type == "toolCall":
+        for position, block in enumerate(content):
+            if block.type == "text":
+                if block.text and not block.text.isspace():
+                    html += prose(block.text)
+            elif block.type == "toolCall":
                 self.calls.append(block.id)
                 html += f'<div class="call" data-block="{position}">{escape(block.name)}</div>'
-            elif block.type == "text":
-                if block.text and not block.text.isspace():
-                    html += self._markdown(block.text)
             elif block.type == "thinking":
                 if block.thinking and not block.thinking.isspace():
-                    thought = self._markdown(block.thinking)
+                    thought = prose(block.thinking)
                     html += f'<details class="thinking"><summary>Thinking</summary>{thought}</details>'
             elif block.type == "image":
                 html += f'<div class="image" data-block="{position}">Image</div>'
+            else:
+                html += f'<div class="call" data-block="{position}">{escape(block.type)}</div>'
+        return html
+
+    def _message(self, number: int, message: _Message) -> str:
+        html = self._content(message.content, as_typed if message.role == "user" else self._markdown)
         if message.role == "user":
             self.speaker = None
-            start = next((block.text for block in message.content if block.text), "")
-            self.prompts[number] = start[:_PROMPT_START]
+            self.prompts[number] = ""
+            for block in message.content:
+                if block.text:
+                    self.prompts[number] = block.text[:_PROMPT_START]
+                    break
             author = "Instructions" if self._depth else "User"
             return f'<article class="prompt" data-n="{number}"><h2>{author}</h2>{html}</article>'
         if message.model != self.speaker:
@@ -129,13 +140,8 @@ class Transcript:
         if not message.get("display"):
             return ""
         kind = escape(as_text(message.get("customType")) or "Notice")
-        text = self._markdown(well_formed(text_of(message)))
-        images = "".join(
-            f'<div class="image" data-block="{position}">Image</div>'
-            for position, block in enumerate(blocks(message))
-            if block.get("type") == "image"
-        )
-        return f'<article class="notice" data-n="{number}"><h3>{kind}</h3>{text}{images}</article>'
+        html = self._content(_tolerantly(message).content, self._markdown)
+        return f'<article class="notice" data-n="{number}"><h3>{kind}</h3>{html}</article>'
 
     def _summary(self, number: int, kind: str, title: str, entry: Json) -> str:
         self.speaker = None
@@ -164,4 +170,6 @@ def _tolerantly(message: Json) -> _Message:
         return [well_formed(as_text(source.get(name))) for name in names]
 
     content = [_Block(*texts(block, *_Block.__struct_fields__)) for block in blocks(message)]
-    return _Message(message["role"], content, *texts(message, "model", "stopReason", "errorMessage"))
+    return _Message(
+        as_text(message.get("role")), content, *texts(message, "model", "stopReason", "errorMessage")
+    )

@@ -1,6 +1,6 @@
 """Writes the page: what can be read at once, then the data, then the script."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import IO
 
@@ -9,6 +9,7 @@ from resumo.export.page.conversation import Conversation, Rendered
 from resumo.export.page.masthead import masthead
 from resumo.export.page.packing import Packer
 from resumo.export.page.prose import escape, to_bytes
+from resumo.formats.glance import first_prompt
 from resumo.formats.page import SIGNATURE, opening_parts, part
 from resumo.session.briefing import Briefing, recorded_briefing
 from resumo.session.jsonl import encode
@@ -17,6 +18,8 @@ from resumo.terminal_text import one_line
 
 OPENING_CHARACTERS = 600_000
 """How much of the conversation is plain HTML. More would delay the first paint."""
+_BUNDLE_BYTES = 1 << 16
+_TITLE_CHARACTERS = 90
 
 _REST_NEEDS_SCRIPT = (
     '<noscript><p class="damage">This session is long, and only its opening turns are shown. '
@@ -30,7 +33,7 @@ def write_page(session: Session, out: IO[bytes], briefing: Briefing | None = Non
         branch = session.branch()
         conversation = Conversation(session)
         opening, later = _opening(conversation.render(branch))
-        title = _title(session, conversation.transcript.prompts.values())
+        title = _title(session)
         models = conversation.transcript.models
         frame = assets.read_asset("frame.html").format(
             signature=SIGNATURE,
@@ -41,18 +44,34 @@ def write_page(session: Session, out: IO[bytes], briefing: Briefing | None = Non
             conversation=opening,
         )
         out.writelines([to_bytes(frame), opening_parts(session), *conversation.subagent_parts])
-        for piece in later:
-            out.write(part("html", to_bytes(piece.html), piece.position))
+        for bundle in _bundles(later):
+            out.write(bundle)
             out.writelines(packer.take(wait=False))
         out.write(part("index", encode(conversation.index())))
         out.writelines(packer.take(wait=True))
     out.write(f"<script>{assets.script()}</script>\n</body>\n</html>\n".encode())
 
 
-def _title(session: Session, prompts: Collection[str]) -> str:
-    """For a session without a name, the first prompt that is more than a greeting or a stray command."""
-    telling = next((prompt for prompt in prompts if len(prompt) >= 12), next(iter(prompts), ""))
-    return one_line(session.title or "", 400) or one_line(telling, 90) or "Untitled session"
+def _title(session: Session) -> str:
+    """The session's name, or else its first prompt, as in the list of sessions."""
+    if name := one_line(session.title or "", 400):
+        return name
+    prompt = one_line(
+        first_prompt(session.message(node) for node in session.tree.nodes if node.role == "user")
+    )
+    if len(prompt) <= _TITLE_CHARACTERS:
+        return prompt or "Untitled session"
+    cut = prompt.rfind(" ", _TITLE_CHARACTERS // 2, _TITLE_CHARACTERS)  # some scripts have no spaces
+    return prompt[: cut if cut > 0 else _TITLE_CHARACTERS - 1] + "…"
+
+
+def _bundles(pieces: Iterator[Rendered]) -> Iterator[bytes]:
+    """Parts that each hold a run of pieces with NUL between them. Small pieces pack slowly and badly alone."""
+    for first in pieces:
+        bundle = bytearray(to_bytes(first.html))
+        while len(bundle) < _BUNDLE_BYTES and (piece := next(pieces, None)):
+            bundle += b"\0" + to_bytes(piece.html)
+        yield part("html", bytes(bundle), first.position)
 
 
 def _opening(pieces: Iterator[Rendered]) -> tuple[str, Iterator[Rendered]]:

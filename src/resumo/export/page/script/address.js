@@ -14,8 +14,5 @@ export function addressWith(changes) {
 }
 
 export function remember(changes) {
-  history.replaceState(null, "", addressWith(changes));
+  history.replaceState(history.state, "", addressWith(changes));
 }
-
-/** How a link names an entry: by id. A sub-agent from another file has none. */
-export const linkTo = (id) => addressWith({ entry: id ?? null, theme: null });

@@ -5,7 +5,7 @@ import { element } from "./dom.js";
 import { fold, setOpen } from "./folds.js";
 import { textListing } from "./listing.js";
 import { viewOf } from "./tools.js";
-import { asText, blocksOf, leaves, messageOf, oneLine, spelledOut, textOf } from "./values.js";
+import { asText, blocksOf, isAttachment, leaves, messageOf, oneLine, spelledOut, textOf } from "./values.js";
 import { keepingPlace } from "./viewport.js";
 
 const IMAGE_TYPES = /^image\/(?:png|jpeg|gif|webp|avif|bmp)$/;
@@ -15,10 +15,14 @@ const INTERNAL_TYPES = new Set(
 );
 const INTERNAL_ROLES = new Set(["system", "developer", "custom", "hookMessage"]);
 
+const attachmentsOf = (message) => blocksOf(message).filter(isAttachment);
+const isUnknown = (block) => block.type !== "image";
+
 /** All the text in some values, for searching. */
 export const wordsIn = (...values) => withoutEscapes(Array.from(leaves(values), (leaf) => leaf[1]).join("\n"));
 
-export const wordsOfResult = (result) => wordsIn(textOf(result), result.details);
+export const wordsOfResult = (result) =>
+  wordsIn(textOf(result), result.details, attachmentsOf(result).filter(isUnknown));
 
 /** An entry without the fields that only link and date it. */
 export function substanceOf(entry) {
@@ -27,7 +31,7 @@ export function substanceOf(entry) {
   return rest;
 }
 
-export function picture(block) {
+function picture(block) {
   const data = asText(block.data);
   if (!IMAGE_TYPES.test(asText(block.mimeType)) || !data || /[^\w+/=\s]/.test(data)) {
     return element("div.image", "An image that cannot be shown");
@@ -45,6 +49,11 @@ const picturesIn = (message) =>
     .filter((block) => block.type === "image")
     .map(picture);
 
+export function attachment(block) {
+  const { type, ...fields } = block;
+  return isUnknown(block) ? plainCard(asText(type, "block"), fields) : picture(block);
+}
+
 function card(name, view, words) {
   const summary = [
     element(`span.glyph.${view.icon}`),
@@ -57,21 +66,21 @@ function card(name, view, words) {
   return made;
 }
 
-/** `actions()` gives the buttons for its foot. `lost` says that no result will follow further down. */
-export function toolCard(call, result, { actions, lost }) {
+/** `actions()` gives the buttons for its foot. */
+export function toolCard(call, result, actions) {
   const view = viewOf(call, result);
   const record = { arguments: call.arguments, result: textOf(result ?? {}), details: result?.details };
   const words = () => `${wordsIn(call.name, call.arguments)}\n${wordsOfResult(result ?? {})}`;
   const raw = () => fold(".raw", "Raw", words, () => textListing(spelledOut(record)));
-  const pictures = picturesIn(result ?? {});
+  const attachments = attachmentsOf(result ?? {}).map(attachment);
   const whole = {
     ...view,
-    open: view.open || pictures.length > 0,
+    open: view.open || attachments.length > 0,
     failure: view.failure || (result?.isError ? "failed" : ""),
-    badges: [...(view.badges ?? []), !result && lost && element("span", "no result")],
+    badges: [...(view.badges ?? []), !result && element("span", "no result")],
     body: () => [
       ...view.body(),
-      ...pictures,
+      ...attachments,
       element("div.foot", raw(), element("span.aside", view.footnote, actions())),
     ],
   };
@@ -107,6 +116,12 @@ export function entryCard(entry) {
   if (message.role === "bashExecution" || message.role === "pythonExecution") return executionCard(message);
   if (message.role === "fileMention") return mentionCard(message);
   const fields = substanceOf(entry);
+  const made = plainCard(asText(fields.customType, message.role, entry.type, "entry"), fields);
+  made.classList.toggle("internal", INTERNAL_TYPES.has(entry.type) || INTERNAL_ROLES.has(message.role));
+  return made;
+}
+
+function plainCard(name, fields) {
   const { customType, ...shown } = fields;
   const view = {
     icon: "note",
@@ -114,7 +129,5 @@ export function entryCard(entry) {
     wordy: true,
     body: () => [textListing(spelledOut(fields)), ...picturesIn(fields)],
   };
-  const made = card(asText(customType, message.role, entry.type, "entry"), view, () => wordsIn(fields));
-  made.classList.toggle("internal", INTERNAL_TYPES.has(entry.type) || INTERNAL_ROLES.has(message.role));
-  return made;
+  return card(name, view, () => wordsIn(fields));
 }

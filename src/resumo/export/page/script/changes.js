@@ -22,15 +22,13 @@ export function changesOf(call, result) {
 }
 
 function recordedChanges(name, given, details) {
-  const patch = patchIn(name, given);
-  if (patch) return parsePatch(patch);
+  const perFile = asObjects(details.perFileResults).filter((file) => !file.isError);
+  if (perFile.length) return perFile.map((file) => ({ path: pathOf(file), rows: parseDiff(asText(file.diff)) }));
   if (name === "write" && typeof given.content === "string") {
     const rows = linesOf(given.content).map((text, at) => ({ text, kind: "added", number: at + 1 }));
     return [{ path: pathOf(given), rows }];
   }
   if (name !== "edit" && name !== "multiedit") return [];
-  const perFile = asObjects(details.perFileResults).filter((file) => !file.isError);
-  if (perFile.length) return perFile.map((file) => ({ path: pathOf(file), rows: parseDiff(asText(file.diff)) }));
   const edits = Array.isArray(given.edits) ? asObjects(given.edits) : [given];
   const path = asText(pathOf(given), pathOf(edits[0] ?? {}), pathOf(details));
   if (asText(details.diff)) return [{ path, rows: parseDiff(details.diff) }];
@@ -44,41 +42,17 @@ function recordedChanges(name, given, details) {
   return rows.length ? [{ path, rows: rows.slice(1) }] : [];
 }
 
-/** Codex also runs `apply_patch` through its shell tools. */
-function patchIn(name, given) {
-  const command = [given.command, given.cmd]
-    .flat()
-    .filter((word) => asText(word))
-    .join("\n");
-  const throughShell = /^\s*(?:\w*sh\n-\w+\n)?apply_patch\b/.test(command) ? command : "";
-  const text = name === "apply_patch" || name === "edit" ? asText(given.input, given.patch) : throughShell;
-  return /^\*\*\* (?:Add|Update|Delete) File: /m.test(text) ? text : "";
-}
-
-function parsePatch(text) {
-  const changes = [];
-  for (const line of linesOf(text.split("\n*** End Patch")[0])) {
-    const [, action, path] = /^\*\*\* (Add File|Update File|Delete File|Move to): (.*)/.exec(line) ?? [];
-    const rows = changes.at(-1)?.rows;
-    if (action === "Move to") rows?.push({ text: `Moved to ${path}`, kind: "gap" });
-    else if (action) changes.push({ path, rows: action === "Delete File" ? [{ text: "Deleted", kind: "gap" }] : [] });
-    else if (line.startsWith("@@")) rows?.push(...(line.length > 2 || rows.length ? [hunkRow(line)] : []));
-    else if (!line.startsWith("***")) rows?.push({ text: line.slice(1), kind: KINDS[line[0]] });
-  }
-  return changes;
-}
-
 const hunkRow = (line) => (line.length > 2 ? { text: line, kind: "gap" } : GAP);
 
-/** A sign, a padded line number, a separator and the text; or a unified diff. */
+/** A sign, a padded line number if it is known, a separator and the text; or a unified diff. */
 function parseDiff(diff) {
   const unified = /^@@ /m.exec(diff);
   const rows = linesOf(diff.slice(unified?.index)).map((line) => {
-    if (/^[ \d|]*\.\.\.$/.test(line)) return GAP;
+    if (!unified && /^ *\.\.\.$/.test(line)) return GAP;
     if (line.startsWith("@@")) return hunkRow(line);
-    const numbered = !unified && /^. *(\d+)(?:#\w\w)?[| :]?/.exec(line);
+    const numbered = !unified && /^. *(?:(\d+)(?:#\w\w)?[| :]?|\|)/.exec(line);
     if (!numbered) return { text: /^[-+ ]/.test(line) ? line.slice(1) : line, kind: KINDS[line[0]] };
-    return { text: line.slice(numbered[0].length), kind: KINDS[line[0]], number: Number(numbered[1]) };
+    return { text: line.slice(numbered[0].length), kind: KINDS[line[0]], number: Number(numbered[1] ?? 0) };
   });
   return rows.slice(rows[0] === GAP ? 1 : 0, rows.at(-1) === GAP ? -1 : undefined);
 }

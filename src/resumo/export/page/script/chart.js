@@ -1,6 +1,6 @@
 // Context size and cost over the turns. It is a slider: pointing reads a turn, choosing goes there.
 
-import { goTo } from "./conversation.js";
+import { goTo, stepTo } from "./conversation.js";
 import { byId, element } from "./dom.js";
 import { session } from "./tree.js";
 
@@ -30,7 +30,7 @@ export function startChart() {
     if (!by) return;
     event.preventDefault();
     const turn = withinTurns(markedTurn + by);
-    await goTo(session.turns[turn].number);
+    await stepTo(session.turns[turn].number);
     markTurn(turn);
     plot.focus();
   });

@@ -36,12 +36,14 @@ export function startControls() {
       action();
     });
   }
-  byId("filters").addEventListener("change", ({ target }) =>
+  byId("filters").addEventListener("change", () => {
+    rememberView();
     keepingPlace(() => {
       for (const shown of document.querySelectorAll(".forced")) shown.classList.remove("forced");
-      document.body.classList.toggle(`toggled-${target.name}`, target.checked !== target.defaultChecked);
-    }),
-  );
+      applyView();
+    });
+  });
+  addEventListener("popstate", rememberView); // Back changes the place, and not how the page looks
   document.querySelector(".skip").addEventListener("click", (event) => {
     event.preventDefault(); // following it would replace the fragment, and a share's key with it
     byId("conversation").focus();
@@ -59,14 +61,30 @@ function onKey(event) {
   action();
 }
 
-export function applyTheme() {
+const filterBoxes = () => [...byId("filters").querySelectorAll("input")];
+
+/** Takes the theme, and the filters that differ from their defaults, from the address. */
+export function applyView() {
   document.documentElement.dataset.theme = parameter("theme") ?? "";
+  const toggled = parameter("filters")?.split(".") ?? [];
+  for (const box of filterBoxes()) {
+    box.checked =
+      document.body.classList.toggle(`toggled-${box.name}`, toggled.includes(box.name)) !== box.defaultChecked;
+  }
+}
+
+function rememberView() {
+  const toggled = filterBoxes().filter((box) => box.checked !== box.defaultChecked);
+  remember({
+    theme: document.documentElement.dataset.theme || null,
+    filters: toggled.map((box) => box.name).join(".") || null,
+  });
 }
 
 function toggleTheme() {
   const [usual, other] = matchMedia("(prefers-color-scheme: dark)").matches ? ["dark", "light"] : ["light", "dark"];
   remember({ theme: (parameter("theme") ?? usual) === usual ? other : null });
-  applyTheme();
+  applyView();
 }
 
 async function download() {

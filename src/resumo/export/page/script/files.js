@@ -12,7 +12,7 @@ import { asObject, asObjects, blocksOf, lastPassing, messageOf } from "./values.
 
 const MAY_CHANGE_FILES = /"(?:edit|multiedit|write|apply_patch|shell|shell_command|exec_command)"/i;
 
-let allChanges;
+let listedPath;
 
 export function startFiles() {
   byId("files").addEventListener("show", listFiles);
@@ -39,21 +39,25 @@ function* changesIn(number, entry, open, delegated = false) {
   }
 }
 
-async function findChanges() {
+/** Calls pair with their results along the path. Null if the reader changed branch meanwhile. */
+async function findChanges(path) {
   const [changes, open] = [[], new Map()];
   const status = element("p.remark");
   byId("files").replaceChildren(status);
   for await (const { found, progress } of sift(MAY_CHANGE_FILES)) {
+    if (path !== session.path) return null;
     const text = `Reading the session… ${10 * Math.floor(10 * progress)}%`;
     if (status.textContent !== text) status.textContent = text;
-    changes.push(found.flatMap(([number, entry]) => [...changesIn(number, entry, open)]));
+    changes.push(found.flatMap(([number, entry]) => (isOnPath(number) ? [...changesIn(number, entry, open)] : [])));
   }
   return changes.flat();
 }
 
 async function listFiles() {
-  allChanges ??= findChanges();
-  const changes = (await allChanges).filter(({ number }) => isOnPath(number));
+  if (listedPath === session.path) return;
+  listedPath = session.path;
+  const changes = await findChanges(listedPath);
+  if (!changes) return;
   const files = [...Map.groupBy(changes, ({ path }) => shortPath(path))].sort(([a], [b]) => a.localeCompare(b));
   if (files.length) listIn(byId("files"), files, drawFile);
   else byId("files").replaceChildren(element("p.remark", "No edits are recorded on this branch."));

@@ -47,14 +47,18 @@ export function buildMatches(place, pattern, spared) {
 /** Shows only the top of a tall element, with a button below it for the rest. */
 export function clamp(tall, label) {
   const toggle = button(".expander", label, () => {
-    const clamped = tall.classList.toggle("clamped");
-    toggle.textContent = clamped ? label : "Show less";
-    toggle.ariaExpanded = !clamped;
-    if (clamped) toggle.scrollIntoView({ block: "nearest" });
+    setClamped(tall, !tall.matches(".clamped"));
+    if (tall.matches(".clamped")) toggle.scrollIntoView({ block: "nearest" });
   });
-  toggle.ariaExpanded = false;
-  tall.classList.add("clamped");
+  tall.dataset.expander = label;
   tall.after(toggle);
+  setClamped(tall, true);
+}
+
+export function setClamped(tall, clamped) {
+  tall.classList.toggle("clamped", clamped);
+  tall.nextSibling.textContent = clamped ? tall.dataset.expander : "Show less";
+  tall.nextSibling.ariaExpanded = !clamped;
 }
 
 /** Opens every fold around a node, and shows it even if a filter hides its kind. */
@@ -64,7 +68,7 @@ export function uncover(node) {
     if (!(around instanceof Element)) continue;
     around.classList.add("forced");
     if (around.matches("details")) setOpen(around, true);
-    if (around.matches(".clamped")) around.nextSibling.click();
+    if (around.matches(".clamped")) setClamped(around, false);
   }
 }
 

@@ -2,11 +2,24 @@
 
 import { substanceOf, wordsIn, wordsOfResult } from "./cards.js";
 import { sift } from "./store.js";
-import { asObject, asObjects, asText, blocksOf, messageOf } from "./values.js";
+import { asObject, asObjects, asText, blocksOf, isAttachment, messageOf } from "./values.js";
 
 const SNIPPET = { before: 30, after: 110 };
+/** A code span, an escaped character, a link, or emphasis. */
+const INLINE_MARKUP =
+  /(`{1,3})([^`]+)\1|\\([^a-z\d\s])|\[([^[\]]*)\]\([^)]{0,2000}\)|(\*{1,3}|~~?|\b_{1,3})(\S.{0,500}?)\5/gi;
+const MARKUP_IN_A_WORD = "(?:[*_`~[\\\\]{1,6}|\\]\\([^)]{0,2000}\\))?";
 
-/** Case-blind and literal, except that a space also passes over line ends and Markdown's emphasis. */
+const asRendered = (markdown) =>
+  markdown.replace(
+    INLINE_MARKUP,
+    (_all, _ticks, code, escaped, label, _marks, stressed) => code ?? escaped ?? asRendered(label ?? stressed),
+  );
+
+/** Markdown is found as it is on the screen, and as it was written. */
+const bothForms = (markdown) => [asRendered(markdown), markdown];
+
+/** Case-blind and literal, except that a space also passes over line ends, asterisks and backticks. */
 export function patternFor(query) {
   const words = query.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   return new RegExp(words.join("[\\s*`]{1,200}"), "gi");
@@ -16,42 +29,50 @@ export function patternFor(query) {
 function sieveFor(query) {
   const runs = query.match(/[\w.-]+/g) ?? [""];
   const longest = runs.reduce((best, run) => (run.length > best.length ? run : best));
-  // A colour code can sit in the middle of a word.
-  return new RegExp(`${longest.replaceAll(".", "\\.")}|\\\\u001b`, "i");
+  const letters = Array.from(longest.slice(0, 40), (letter) => (letter === "." ? "\\." : letter));
+  // Markdown or a colour code can sit in the middle of a word.
+  return new RegExp(`${letters.join(MARKUP_IN_A_WORD)}|\\\\u001b`, "i");
 }
 
-/** The separately shown parts of an entry: `{kind, words}`, with the `block` and `call` of a tool call. */
+/** The separately shown parts of an entry: `{kind, texts}`, with the `block` of a card and the id of a `call`. */
 function partsOf(entry) {
   const message = messageOf(entry);
   if (message.role === "toolResult") {
-    return [{ kind: asText(message.toolName, "tool"), words: wordsOfResult(message), answers: message.toolCallId }];
+    return [{ kind: asText(message.toolName, "tool"), texts: [wordsOfResult(message)], answers: message.toolCallId }];
   }
   if (message.role === "user" || message.role === "assistant") {
     const blocks = blocksOf(message);
-    const words = wordsIn(
-      ...blocks.slice(0, 10_000).map((block) => [block.text, block.thinking]),
-      message.errorMessage,
-    );
-    const calls = [...blocks.entries()].filter(([, block]) => block.type === "toolCall");
+    const prose = blocks.filter((block) => !isAttachment(block)).map((block) => [block.text, block.thinking]);
+    const words = wordsIn(prose, message.errorMessage);
+    const cards = blocks.flatMap(({ type, ...fields }, block) => {
+      if (type === "toolCall") {
+        return [
+          {
+            kind: asText(fields.name, "tool"),
+            texts: [wordsIn(fields.name, fields.arguments)],
+            block,
+            call: fields.id,
+          },
+        ];
+      }
+      return isAttachment({ type }) && type !== "image"
+        ? [{ kind: asText(type, "block"), texts: [wordsIn(fields)], block }]
+        : [];
+    });
     return [
-      { kind: message.role === "user" ? "Prompt" : "Reply", words },
-      ...calls.map(([block, call]) => ({
-        kind: asText(call.name, "tool"),
-        words: wordsIn(call.name, call.arguments),
-        block,
-        call: call.id,
-      })),
+      message.role === "user" ? { kind: "Prompt", texts: [words] } : { kind: "Reply", texts: bothForms(words) },
+      ...cards,
     ];
   }
   if (entry.customType === "resumo.leaf") return [];
   if (entry.customType === "resumo.subagent") {
     const inner = asObjects(asObject(entry.data).entries).flatMap(partsOf);
-    return [{ kind: "Sub-agent", words: inner.map((part) => part.words).join("\n") }];
+    return [{ kind: "Sub-agent", texts: inner.flatMap((part) => part.texts) }];
   }
-  const words = wordsIn(
-    /^(?:compaction|branch_summary)$/.test(asText(entry.type)) ? entry.summary : substanceOf(entry),
-  );
-  return [{ kind: asText(entry.customType, message.role, entry.type), words }];
+  const isSummary = /^(?:compaction|branch_summary)$/.test(asText(entry.type));
+  const words = wordsIn(isSummary ? entry.summary : substanceOf(entry));
+  const isProse = isSummary || entry.display || message.display;
+  return [{ kind: asText(entry.customType, message.role, entry.type), texts: isProse ? bothForms(words) : [words] }];
 }
 
 /** Yields batches of hits in file order. A call and its result share a card, so they are one hit. */
@@ -61,7 +82,8 @@ export async function* findHits(query) {
   for await (const { found } of sift(sieveFor(query))) {
     const hits = [];
     for (const [number, entry] of found) {
-      for (const { kind, words, block, call, answers } of partsOf(entry)) {
+      for (const { kind, texts, block, call, answers } of partsOf(entry)) {
+        const words = texts.find((text) => text.search(pattern) >= 0) ?? "";
         pattern.lastIndex = 0;
         const match = pattern.exec(words);
         if (call && !match) matchedCalls.delete(call);

@@ -2,7 +2,7 @@
 
 import { withoutEscapes } from "./ansi.js";
 import { markTurn } from "./chart.js";
-import { goTo } from "./conversation.js";
+import { goTo, stepTo } from "./conversation.js";
 import { byId, element } from "./dom.js";
 import { destination, listIn, markCurrent } from "./side.js";
 import { labelOf, session } from "./tree.js";
@@ -53,5 +53,5 @@ export function stepTurn(by) {
   const here = top >= 0 && top < innerHeight ? Number(focused.dataset.n) : null;
   let at = here === null ? reached(turns) : turns.findIndex(({ number }) => number === here);
   if (here === null && by < 0 && turns[at]?.number !== entryInView()) at++;
-  if (turns[at + by]) goTo(turns[at + by].number);
+  if (turns[at + by]) stepTo(turns[at + by].number);
 }

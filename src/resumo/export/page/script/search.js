@@ -1,12 +1,12 @@
 // The search box: counts the hits as they are found, lists them, and steps through them.
 
-import { placeOf } from "./conversation.js";
+import { leavePlace, placeOf } from "./conversation.js";
 import { byId, element } from "./dom.js";
 import { buildMatches, uncover } from "./folds.js";
 import { findHits, patternFor, rangesIn } from "./hits.js";
 import { destination, listIn, markCurrent, setDrawer, showPanel, tabOf } from "./side.js";
 import { isOnPath, session } from "./tree.js";
-import { pieceInView } from "./viewport.js";
+import { entryInView, pieceInView } from "./viewport.js";
 
 const MOST_HITS = 10_000;
 const TYPING_PAUSE = 200;
@@ -46,19 +46,21 @@ async function runSearch() {
   const query = byId("query").value.trim();
   if (query === (search?.query ?? "")) return;
   const mine = query ? { query, pattern: patternFor(query), hits: [], at: -1, ranges: [], running: true } : null;
+  if (!search) leavePlace();
   search = mine;
   for (const control of [byId("count"), byId("previous"), byId("next"), tabOf("results")]) control.hidden = !mine;
   showPanel(mine ? "results" : "outline");
   highlight();
   if (!mine) return;
   listHits();
+  const here = session.rank.get(entryInView());
   for await (const batch of findHits(query)) {
     if (search !== mine) return;
     const listed = mine.hits.length;
     mine.hits.push(...batch.slice(0, MOST_HITS - listed));
     if (listed < 200 && batch.length) listHits();
-    // The reader is not taken to another branch while there may be a hit on this one.
-    const first = mine.at < 0 ? mine.hits.findIndex(({ number }) => isOnPath(number)) : -1;
+    // The reader is not taken to another branch, or back up this one, while there may be a hit further down.
+    const first = mine.at < 0 ? mine.hits.findIndex(({ number }) => session.rank.get(number) >= here) : -1;
     if (first >= 0) showHit(first);
     if (batch.length) showCount();
     if (mine.hits.length === MOST_HITS) break;
@@ -66,7 +68,8 @@ async function runSearch() {
   mine.running = false;
   if (search !== mine) return;
   listHits();
-  if (mine.at < 0 && mine.hits.length) showHit(0);
+  const topmost = mine.hits.findIndex(({ number }) => isOnPath(number));
+  if (mine.at < 0 && mine.hits.length) showHit(Math.max(0, topmost));
 }
 
 function listHits() {
@@ -95,8 +98,8 @@ async function showHit(at, fromEnd = false) {
   Object.assign(mine, { at, ranges: [] });
   const place = await placeOf(number, block);
   if (!place || search !== mine) return;
-  // The cards in a reply are hits of their own, and a card's raw form is the last resort.
-  const spared = place.matches(".reply") ? [".card, .subagent"] : [".raw", ":not(*)"];
+  // The cards in a message are hits of their own, and a card's raw form is the last resort.
+  const spared = place.matches("article") ? [".card, .subagent"] : [".raw", ":not(*)"];
   for (const selector of spared) {
     if (mine.ranges.length) break;
     buildMatches(place, mine.pattern, selector);

@@ -6,13 +6,16 @@ const CHUNKS_KEPT = 24;
 
 /** Runs of entries in file order: the number of the first, and the parts that hold their lines. */
 const chunks = [];
+/** Runs of pieces, likewise. */
+const bundles = [];
 const partsByName = new Map();
 const recentChunks = new Map();
 
 export function findParts() {
   for (const part of document.querySelectorAll("script[data-part]")) {
     const [kind, key] = [part.dataset.part, Number(part.dataset.key)];
-    if (key < 0 || (kind !== "lines" && kind !== "subagent")) partsByName.set(`${kind} ${key}`, part);
+    if (kind === "html") bundles.push({ first: key, parts: [part] });
+    else if (key < 0 || (kind !== "lines" && kind !== "subagent")) partsByName.set(`${kind} ${key}`, part);
     else if (chunks.at(-1)?.first === key) chunks.at(-1).parts.push(part);
     else chunks.push({ first: key, parts: [part] });
   }
@@ -39,6 +42,11 @@ async function textOfParts(parts) {
 }
 
 export const readPart = (kind, key = 0) => textOfParts([partsByName.get(`${kind} ${key}`)]);
+
+export async function proseOf(position) {
+  const { first, parts } = bundles[lastPassing(bundles, (bundle) => bundle.first <= position)];
+  return (await textOfParts(parts)).split("\0")[position - first];
+}
 
 function parseEntry(line) {
   try {

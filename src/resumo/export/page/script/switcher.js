@@ -1,13 +1,17 @@
 // The control that stands wherever the tree branches.
 
 import { element, iconButton } from "./dom.js";
+import { entryAt } from "./store.js";
 import { descent, session, siblingsOf } from "./tree.js";
-import { oneLine } from "./values.js";
+import { counted, localTime, oneLine } from "./values.js";
+
+/** On each side of the branch in view. A time takes unpacking, and a fork can have thousands of branches. */
+const BRANCHES_DATED = 20;
 
 function firstPromptBelow(first) {
   for (const piece of descent(first)) {
     const number = piece.entries.find((entry) => entry in session.prompts);
-    if (number !== undefined) return oneLine(session.prompts[number], 90);
+    if (number !== undefined) return oneLine(session.prompts[number], 60);
   }
   return "No further prompt";
 }
@@ -16,14 +20,17 @@ function firstPromptBelow(first) {
 export function switcher(piece, choose) {
   const siblings = siblingsOf(piece);
   const at = siblings.indexOf(piece);
-  const name = (sibling) => {
-    const isCurrent = sibling.newest === session.ids.length - 1;
-    return `${firstPromptBelow(sibling)}${isCurrent ? " (latest)" : ""}`;
+  const name = (position, time) => {
+    const { turns, newest } = siblings[position];
+    const facts = [turns && counted(turns, "turn"), time, newest === session.ids.length - 1 && "latest"];
+    return [`${position + 1}. ${firstPromptBelow(siblings[position])}`, ...facts.filter(Boolean)].join(" · ");
   };
-  const list = element(
-    "select",
-    siblings.map((sibling, position) => new Option(`${position + 1}. ${name(sibling)}`)),
-  );
+  const options = siblings.map((_, position) => new Option(name(position)));
+  const list = element("select", options);
+  for (const [position, { newest }] of siblings.entries()) {
+    if (newest < 0 || Math.abs(position - at) > BRANCHES_DATED) continue;
+    entryAt(newest).then((entry) => options[position].replaceChildren(name(position, localTime(entry))));
+  }
   list.ariaLabel = "Branch";
   list.selectedIndex = at;
   list.addEventListener("change", () => {

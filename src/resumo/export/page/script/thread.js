@@ -1,35 +1,41 @@
 // Completes a chain of entries whose prose came as HTML: cards, images, colours and buttons.
 
-import { entryCard, picture, toolCard, wordsIn } from "./cards.js";
+import { attachment, entryCard, toolCard, wordsIn } from "./cards.js";
 import { copyButton, element } from "./dom.js";
-import { buildLater, clamp, fold } from "./folds.js";
+import { buildLater, clamp, fold, setOpen } from "./folds.js";
 import { textListing } from "./listing.js";
 import { tokenNode, tokensOf } from "./syntax.js";
-import { asObject, asObjects, asText, blocksOf, messageOf, oneLine, textOf } from "./values.js";
+import { asObject, asObjects, asText, blocksOf, localTime, messageOf, oneLine, textOf } from "./values.js";
 
 const TALL_PROMPT = { lines: 24, characters: 2400 };
 const MOST_COLOURED = 30_000;
 
+const placesBySubagent = new WeakMap();
+
 /**
- * `entries` maps the numbers in `holder` to their entries, in order. Returns the element that shows each.
- * `linkButton(number)` may give a button. `goesOn` says that more entries follow in another holder.
+ * `entries` maps the numbers in `holder` to their entries, in order. `linkButton(number, ...inner)` gives a button.
+ * `earlier` has the entries just above, whose calls may be answered here.
  * `subagents` holds, by call id, the transcripts that wait for their call to be drawn.
+ *
+ * Returns `places`, the element that shows each entry, and `callOf` from `pairCalls`. If the last reply has
+ * calls without a result, `answer(later)` redraws their cards for the entries that follow on some branch.
  */
-export function completeThread(holder, entries, { linkButton, goesOn = false, subagents = new Map() }) {
+export function completeThread(holder, entries, { linkButton, earlier = [], subagents = new Map() }) {
   const places = new Map(Array.from(holder.children, (child) => [Number(child.dataset.n), child]));
   for (const details of holder.querySelectorAll(":scope > .subagent")) {
-    const data = asObject(entries.get(Number(details.dataset.n))?.data);
+    const number = Number(details.dataset.n);
+    const data = asObject(entries.get(number)?.data);
     subagents.set(data.toolCallId, [...(subagents.get(data.toolCallId) ?? []), details]);
-    completeSubagent(details, data, subagents);
+    completeSubagent(details, data, { subagents, linkButton: (...inner) => linkButton(number, ...inner) });
   }
 
-  const { resultOf, waiting } = pairCalls(entries);
+  const { resultOf, callOf, waiting } = pairCalls([...earlier, ...entries]);
+  const cards = new Map();
+  const cardFor = (call, number, found) => toolCard(call, found?.result, () => linkButton(found?.number ?? number));
   const drawCall = (call, number) => {
-    const at = resultOf.get(call);
-    const result = at === undefined ? null : messageOf(entries.get(at));
-    const lost = !(goesOn && waiting.has(call));
-    const card = toolCard(call, result, { actions: () => linkButton(at ?? number), lost });
-    if (result) places.set(at, card);
+    const card = cardFor(call, number, resultOf.get(call));
+    cards.set(call, card);
+    if (resultOf.has(call)) places.set(resultOf.get(call).number, card);
     const started = subagents.get(asText(call.id)) ?? [];
     subagents.delete(call.id);
     return [card, ...started];
@@ -38,7 +44,7 @@ export function completeThread(holder, entries, { linkButton, goesOn = false, su
   let previous = null;
   for (const [number, entry] of entries) {
     let place = places.get(number);
-    if (!place && entry.customType !== "resumo.leaf") {
+    if (!place && !callOf.has(number) && entry.customType !== "resumo.leaf") {
       place = looseCard(entry, () => linkButton(number));
       place.dataset.n = number;
       places.set(number, place);
@@ -49,36 +55,56 @@ export function completeThread(holder, entries, { linkButton, goesOn = false, su
     }
     if (place?.parentNode === holder && !place.matches(".subagent")) previous = place;
   }
-  return places;
+
+  const unanswered = waiting.filter(({ call }) => cards.has(call));
+  const answer = (later) => {
+    const found = pairCalls([...entries, ...later]).resultOf;
+    for (const { call, number, block } of unanswered) {
+      if (found.get(call)?.number === resultOf.get(call)?.number) continue;
+      const card = cardFor(call, number, found.get(call));
+      card.dataset.block = block;
+      cards.get(call).replaceWith(card);
+      cards.set(call, card);
+      resultOf.set(call, found.get(call));
+    }
+  };
+  return { places, callOf, answer: unanswered.length ? answer : null };
 }
 
-/** A result is loose when its call is missing, or lies before a fork. */
+/** A result is loose when its call is missing. */
 function looseCard(entry, actions) {
   const message = messageOf(entry);
-  return message.role === "toolResult" ? toolCard({ name: message.toolName }, message, { actions }) : entryCard(entry);
+  return message.role === "toolResult" ? toolCard({ name: message.toolName }, message, actions) : entryCard(entry);
 }
 
-/** The number of each call's result, and the calls of the last message that have none yet. */
+/** Each call's result, where the call of each result's number stands, and the last reply's calls that have none. */
 function pairCalls(entries) {
-  const [resultOf, open] = [new Map(), new Map()];
+  const [resultOf, callOf, open] = [new Map(), new Map(), new Map()];
   let latest = [];
   for (const [number, entry] of entries) {
     const message = messageOf(entry);
     if (message.role === "toolResult" && open.has(message.toolCallId)) {
-      resultOf.set(open.get(message.toolCallId), number);
+      callOf.set(number, open.get(message.toolCallId));
+      resultOf.set(callOf.get(number).call, { number, result: message });
       open.delete(message.toolCallId);
-    } else if (message.role === "assistant" || message.role === "user") {
-      latest = blocksOf(message).filter((block) => block.type === "toolCall");
-      for (const call of latest) open.set(call.id, call);
+    } else if (message.role === "assistant") {
+      latest = blocksOf(message).flatMap((call, block) => (call.type === "toolCall" ? [{ call, number, block }] : []));
+      for (const made of latest) open.set(made.call.id, made);
     }
   }
-  return { resultOf, waiting: new Set(latest) };
+  return { resultOf, callOf, waiting: latest.filter(({ call }) => !resultOf.has(call)) };
 }
 
-function completeSubagent(details, data, subagents) {
+function completeSubagent(details, data, options) {
   const entries = new Map(asObjects(data.entries).entries());
-  const build = () => completeThread(details.lastChild, entries, { linkButton: () => null, subagents });
+  const build = () => placesBySubagent.set(details, completeThread(details.lastChild, entries, options).places);
   buildLater(details, () => wordsIn(data), build);
+}
+
+/** The element of a sub-agent's own entry, or else `place` itself. */
+export function placeInside(place, number) {
+  if (place.matches(".subagent")) setOpen(place, true);
+  return placesBySubagent.get(place)?.get(number) ?? place;
 }
 
 function completeProse(place, entry, drawCall, link) {
@@ -87,7 +113,7 @@ function completeProse(place, entry, drawCall, link) {
   for (const slot of place.querySelectorAll("[data-block]")) {
     const block = blocks[slot.dataset.block];
     if (!block) continue;
-    const [made, ...below] = block.type === "image" ? [picture(block)] : drawCall(block);
+    const [made, ...below] = block.type === "toolCall" ? drawCall(block) : [attachment(block)];
     made.dataset.block = slot.dataset.block;
     slot.replaceWith(made, ...below);
   }
@@ -145,16 +171,7 @@ function completeCode(code) {
   );
 }
 
-let clockFormat;
-
 function timeOf(entry) {
-  const moment = new Date(asText(entry.timestamp));
-  if (Number.isNaN(moment.getTime())) return null;
-  clockFormat ??= new Intl.DateTimeFormat([], {
-    month: "short",
-    day: "numeric",
-    hour: "numeric",
-    minute: "2-digit",
-  });
-  return Object.assign(element("time", clockFormat.format(moment)), { dateTime: moment.toISOString() });
+  const time = localTime(entry);
+  return time && Object.assign(element("time", time), { dateTime: entry.timestamp });
 }

@@ -3,9 +3,10 @@
 
 import { changesOf, markChangedStretches, pathOf } from "./changes.js";
 import { element } from "./dom.js";
+import { fold } from "./folds.js";
 import { linesOf, listing, textListing } from "./listing.js";
 import { session } from "./tree.js";
-import { asObject, asObjects, asText, counted, spelledOut, textOf } from "./values.js";
+import { asObject, asObjects, asText, counted, oneLine, spelledOut, textOf } from "./values.js";
 
 const VIEWS = [
   [/^(?:bash|shell|shell_command|local_shell|exec_command|write_stdin)$/, commandView],
@@ -13,7 +14,10 @@ const VIEWS = [
   [/^read$/, readView],
   [/^(?:todo|todo_write|todowrite|update_plan|taskcreate|taskupdate)$/, todoView],
 ];
-const LINE_NUMBER = /^ *(\d+)(?:→|\t|\||#\w\w:|:)/;
+/** What read tools put before each line. pi's and resumo's put nothing. */
+const LINE_NUMBERS = { claude: /^ *(\d+)[→\t]/, xcsh: /^(\d+)(?:#\w\w:|\|)/ };
+const READ_ON = /\n\n(\[[^\n]*(?:offset=\d|Showing lines )[^\n]*\])\n?$/;
+const SHORT_REPORT = { lines: 4, characters: 400 };
 const STATUS_NAMES = {
   completed: "Done",
   in_progress: "In progress",
@@ -29,11 +33,12 @@ export function viewOf(call, result) {
     output: textOf(result ?? {}),
     details: asObject(result?.details),
     failed: result?.isError,
+    applied: result && !result.isError,
   };
   const special = VIEWS.find(([names]) => names.test(name))?.[1];
   return (
     changeView(changesOf(call, result), name, outcome) ??
-    special?.(given, outcome, name) ??
+    special?.(given, outcome, call.name) ??
     generalView(call, name, outcome)
   );
 }
@@ -48,7 +53,7 @@ export const countBadges = ({ added, removed }) => [
   removed && element("span.minus", `−${removed}`),
 ];
 
-function changeView(changes, name, { output, failed }) {
+function changeView(changes, name, { output, details, failed, applied }) {
   if (!changes.length) return null;
   const total = (field) => changes.reduce((sum, change) => sum + change[field], 0);
   const diff = ({ path, rows }) => {
@@ -64,13 +69,33 @@ function changeView(changes, name, { output, failed }) {
     return drawn;
   };
   const heading = (change) => changes.length > 1 && element("p.file", shortPath(change.path), countBadges(change));
+  const diagnostics = spelledOut(asObject(details.diagnostics).messages ?? []).replace(/^\d+: /gm, "");
   return {
     icon: "edit",
     subject: changes.map((change) => shortPath(change.path)).join(", "),
-    badges: failed ? [] : countBadges({ added: total("added"), removed: total("removed") }),
-    open: name !== "write" && !failed,
-    body: () => [failed && textListing(output), ...changes.flatMap((change) => [heading(change), diff(change)])],
+    badges: applied ? countBadges({ added: total("added"), removed: total("removed") }) : [],
+    open: name !== "write" && applied,
+    body: () => [
+      failed && textListing(output),
+      ...changes.flatMap((change) => [heading(change), diff(change)]),
+      applied && report(output.trim()),
+      diagnostics && element("p.remark.diagnostics", diagnostics),
+    ],
   };
+}
+
+/** What an edit answered. A long answer mostly quotes the file again, and is folded under its first line. */
+function report(text) {
+  const lines = linesOf(text);
+  if (lines.length <= SHORT_REPORT.lines && text.length <= SHORT_REPORT.characters) {
+    return text && element("p.remark.report", text);
+  }
+  return fold(
+    ".report",
+    element("span", oneLine(lines[0])),
+    () => text,
+    () => textListing(text),
+  );
 }
 
 const fileListing = (rows, path) => listing(rows, path, () => rows.map((row) => row.text).join("\n"));
@@ -102,28 +127,41 @@ function programView(given, { output }, name) {
   return { icon: "terminal", subject: code, body: () => [textListing(code, language), textListing(output)] };
 }
 
-function readView(given, { output, failed }) {
+function readView(given, { output, details, failed }, name) {
   const path = pathOf(given);
   if (!path) return null;
   const first = Number.isInteger(given.offset) && given.offset > 0 ? given.offset : 1;
   const last = Number.isInteger(given.limit) ? first + given.limit - 1 : "";
   const range = asText(given.sel, last && `lines ${first}–${last}`, first > 1 && `from line ${first}`);
-  const rows = () => {
-    const lines = linesOf(output);
-    const numbers = lines.slice(0, 2).map((line) => Number(LINE_NUMBER.exec(line)?.[1]));
-    const prefixed = numbers[0] > 0 && (lines.length === 1 || numbers[1] === numbers[0] + 1);
-    return lines.map((line, at) => {
-      if (!prefixed) return { text: line, number: given.sel ? 0 : first + at };
-      const [prefix = "", number = 0] = LINE_NUMBER.exec(line) ?? [];
-      return { text: line.slice(prefix.length), number: Number(number) };
-    });
+  const body = () => {
+    const [content, readOn] = output.split(READ_ON);
+    const rows = rowsRead(content, name, details, given.sel ? 0 : first);
+    return [fileListing(rows, path), readOn && element("p.remark.report", readOn)];
   };
   return {
     icon: "file",
     subject: shortPath(path),
     badges: [range && element("span", range)],
-    body: () => [failed ? textListing(output) : fileListing(rows(), path)],
+    body: failed ? () => [textListing(output)] : body,
   };
+}
+
+/** The tool is known by its call and result, since a session that was carried on holds several agents' tools. */
+function rowsRead(content, name, details, first) {
+  const shown = asObject(details.displayContent); // oh-my-pi keeps the lines without their prefixes
+  if (asText(shown.text)) {
+    const numberAt = (at) =>
+      shown.lineNumbers ? shown.lineNumbers[at] : Number.isInteger(shown.startLine) && shown.startLine + at;
+    return linesOf(shown.text).map((text, at) => ({ text, number: Number.isInteger(numberAt(at)) ? numberAt(at) : 0 }));
+  }
+  const isXcsh = details.meta || /^\d+#[A-Z]{2}:/.test(content);
+  const prefix = name === "Read" ? LINE_NUMBERS.claude : isXcsh ? LINE_NUMBERS.xcsh : null;
+  const lines = linesOf(content);
+  if (!prefix?.test(content)) return lines.map((text, at) => ({ text, number: first && first + at }));
+  return lines.map((line) => {
+    const [written = "", number = 0] = prefix.exec(line) ?? [];
+    return { text: line.slice(written.length), number: Number(number) };
+  });
 }
 
 function todoView(given, { details, failed }) {

@@ -25,6 +25,8 @@ export async function loadSession() {
   }
   for (const piece of pieces.toReversed()) {
     piece.children.sort((a, b) => a.entries[0] - b.entries[0]);
+    const prompts = piece.entries.filter((number) => number in session.prompts);
+    piece.turns = prompts.length + (newestOf(piece.children)?.turns ?? 0);
     if (piece.parent) piece.parent.newest = Math.max(piece.parent.newest, piece.newest);
   }
   session.roots.sort((a, b) => a.entries[0] - b.entries[0]);
@@ -42,6 +44,17 @@ const newestOf = (pieces) => pieces.reduce((best, piece) => (piece.newest > best
 /** A piece and what follows it, taking the most recently used branch at each fork. */
 export function* descent(first) {
   for (let piece = first; piece; piece = newestOf(piece.children)) yield piece;
+}
+
+/** The numbers of the entries before a piece, nearest first. */
+export function* entriesAbove(piece) {
+  for (let above = piece.parent; above; above = above.parent) yield* above.entries.toReversed();
+}
+
+/** The numbers of the entries that follow a piece on the path. */
+export function* entriesBelow(piece) {
+  const at = session.path.indexOf(piece);
+  if (at >= 0) for (const below of session.path.slice(at + 1)) yield* below.entries;
 }
 
 /** Makes the path run through `piece`. */

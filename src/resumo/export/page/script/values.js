@@ -19,9 +19,21 @@ export const textOf = (message) =>
     .map((block) => asText(block.text))
     .join("\n");
 
+/** An image, or a block of a type that the page has no view for. */
+export const isAttachment = ({ type }) => type !== "text" && type !== "thinking" && type !== "toolCall";
+
 export const oneLine = (text, limit = 200) => text.slice(0, limit).replace(/\s+/g, " ").trim();
 
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+let clockFormat;
+
+/** An entry's time on the reader's clock, or nothing. */
+export function localTime({ timestamp }) {
+  const moment = Date.parse(asText(timestamp));
+  clockFormat ??= new Intl.DateTimeFormat([], { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+  return Number.isNaN(moment) ? "" : clockFormat.format(moment);
+}
 
 /** The values inside any JSON, each with its dotted path. Image data and opaque signatures are left out. */
 export function* leaves(root) {

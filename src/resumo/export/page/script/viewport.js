@@ -28,6 +28,15 @@ export function entryInView() {
   return session.pieceOf[number] === piece ? number : piece?.entries[0];
 }
 
+/** Keeps the reader's branch and place with this step of the history, for reload and Back. */
+export function notePlace() {
+  const piece = session.path[pieceInView()];
+  if (!piece) return;
+  const number = entryInView();
+  const top = topOf(piece.places?.get(number) ?? piece.element);
+  history.replaceState({ leaf: session.path.at(-1).entries[0], number, top }, "");
+}
+
 /** Browsers' own scroll anchoring is off: Safari has none, and none holds on to the end of the page. */
 export function keepingPlace(change) {
   const root = document.documentElement;
