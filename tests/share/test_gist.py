@@ -186,7 +186,10 @@ def test_a_stale_second_account_does_not_stop_the_share(session, github):
     [
         (lambda github, patch: patch.setenv("PATH", "/nowhere"), "https://cli.github.com"),
         (lambda github, patch: github.log_in(), "gh auth login"),
-        (lambda github, patch: github.log_in(**{HOST: "stale"}), "(?s)401.*gh auth login"),
+        (
+            lambda github, patch: github.log_in(**{HOST: "stale"}),
+            "(?s)gist: HTTP 401(?!.*auth login.*auth login).*gh auth login",
+        ),
         (lambda github, patch: setattr(github, "refusal", (403, "Too many gists")), "Too many gists"),
         (lambda github, patch: setattr(github, "gist_url", "hello"), "no gist URL"),
     ],

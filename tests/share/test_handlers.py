@@ -22,9 +22,10 @@ from support.sessions import chat
 URL = "https://example.com/s/1"
 BUN = Path(__file__).resolve().parents[2] / "node_modules" / ".bin" / "bun"
 HANGS = """
-import subprocess, os
+import subprocess, os, tempfile
 def share(path):
-    child = subprocess.Popen(["sleep", "600"])
+    tempfile.mkdtemp()
+    child = subprocess.Popen(["sleep", "600"], process_group=0)  # as `timeout` does
     open("pids.tmp", "w").write(f"{os.getpid()} {child.pid}")
     os.rename("pids.tmp", "pids")
     child.wait()
@@ -132,7 +133,17 @@ def test_the_first_handler_wins_and_the_projects_bun_settings_are_not_loaded(ses
         ("node", "share.mjs", "export const share = () => 1", "must export a function"),
         ("node", "share.mjs", "export default () => Promise.reject('quota')", "failed: quota"),
         ("node", "share.mjs", "export default () => process.exit(0)", "ended without a result"),
-        ("node", "share.mjs", "export default () => new Promise(() => {})", "failed"),
+        *(
+            (runtime, "share.mjs", f"export default async () => {{ {body} }}", message)
+            for runtime in ("bun", "node")
+            for body, message in [
+                ("await new Promise(() => {})", "failed: .* nothing will settle"),
+                ("await new Promise(() => setTimeout(() => { throw Error('late') }))", "failed: late$"),
+                ("throw { code: 5 }", "failed: { code: 5 }"),
+                ("throw Error('no upload', { cause: Error('quota') })", "failed: no upload: quota"),
+            ]
+        ),
+        (None, "share.py", "def share(path): raise OSError('no upload') from KeyError(5)", "KeyError: 5"),
         (None, "share.py", "def share(", "Cannot load .* SyntaxError"),
         (None, "share.py", "share = 1", "must define a function"),
         (None, "share.py", "def share(path): raise OSError('quota')", "failed: OSError: quota"),
@@ -147,6 +158,12 @@ def test_a_handler_that_fails_is_an_error_and_never_a_gist(
     with pytest.raises(ResumoError, match=message):
         share_session(session)
     assert list_shares() == []
+
+
+@pytest.mark.parametrize("result", ["b'/srv/a\\n'", "Path('/srv/a')", "{'url': b'/srv/a'}"])
+def test_a_python_handler_may_give_its_link_as_bytes_or_a_path(session, handler, result):
+    handler("share.py", f"from pathlib import Path\ndef share(path): return {result}")
+    assert share_session(session).lines == ["Share URL: /srv/a"]
 
 
 def test_node_runs_typescript_or_says_what_would(session, handler, only):
@@ -190,7 +207,7 @@ def test_cancelling_the_task_stops_the_handler_and_its_children(session, handler
     assert ("was stopped" in prepared.after_cancel[0], list_shares()) == (True, [])
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT])
 def test_a_signal_stops_the_handler_and_leaves_no_file(session, handler, number):
     handler("share.py", HANGS)
     with subprocess.Popen(
@@ -210,4 +227,6 @@ def test_what_a_handler_shared_is_listed_but_cannot_be_withdrawn(session, handle
     handler("share.py", f"def share(path): return '{URL}'")
     share_session(session)
     assert URL in resumo("shares").stdout
-    assert f"where your handler put it: {URL}" in resumo("unshare", list_shares()[0].id, status=1).stderr
+    assert f"where your handler put it: {URL}" in resumo("unshare", URL, status=1).stderr
+    resumo("unshare", "--forget", list_shares()[0].id)
+    assert list_shares() == []

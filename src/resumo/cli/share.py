@@ -16,7 +16,7 @@ from resumo.share.cancel import ShareCancelled
 if TYPE_CHECKING:
     from resumo.share.pipeline import PreparedShare
 
-_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
 def configure(parser: ArgumentParser) -> None:

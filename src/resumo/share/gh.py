@@ -55,6 +55,6 @@ def failure(action: str, finished: Finished) -> ResumoError:
     """`action` completes "Cannot ..."."""
     if finished.status == 4:  # its status for having no login
         return ResumoError(f"Cannot {action}: gh is not logged in. Run `gh auth login`.")
-    return ResumoError(
-        f"Cannot {action}: {finished.cause}.\nIf gh's login is missing or stale, run `gh auth login`."
-    )
+    cause = re.sub(r"^(?:X Failed to create gist|gh): ", "", finished.cause)
+    hint = "" if "gh auth login" in cause else "\nIf gh's login is missing or stale, run `gh auth login`."
+    return ResumoError(f"Cannot {action}: {cause}.{hint}")

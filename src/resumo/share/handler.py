@@ -40,9 +40,11 @@ class Handler:
 
     def upload(self, file: Path, stop: Event) -> Receipt:
         report = file.with_name("report.json")
+        scratch = file.with_name("tmp")  # a handler that is stopped cannot remove its own temporary files
+        scratch.mkdir(exist_ok=True)
         # Started in the project, bun would load that project's `bunfig.toml` and `.env`.
         command = [*self._runner, self._path, file, report, Path.cwd()]
-        finished = run(command, stop, cwd=self._path.parent)
+        finished = run(command, stop, cwd=self._path.parent, environment={"TMPDIR": str(scratch)})
         match _read_report(report):
             case {"result": result}:
                 return self._receipt(result)

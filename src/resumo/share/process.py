@@ -1,18 +1,17 @@
 """Runs a handler or `gh` in such a way that it can be stopped, with everything that it started."""
 
 import os
-import signal
 import subprocess
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from threading import Event
 from typing import Literal
 
 from msgspec import Struct
 
+from resumo.processes import kill_session
 from resumo.terminal_text import one_line
 
 TIME_LIMIT_SECONDS = 300
@@ -65,8 +64,7 @@ def run(
             ending = _wait(process, stop)
         finally:
             if process.poll() != 0:
-                with suppress(ProcessLookupError, PermissionError):  # macOS says the latter of a dead group
-                    os.killpg(process.pid, signal.SIGKILL)
+                kill_session(process.pid)
                 process.wait()
         stdout.seek(0)
         stderr.seek(max(stderr.seek(0, os.SEEK_END) - (1 << 16), 0))

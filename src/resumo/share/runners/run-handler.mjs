@@ -2,6 +2,7 @@
 import { writeFileSync } from "node:fs";
 import process from "node:process";
 import { pathToFileURL } from "node:url";
+import { inspect } from "node:util";
 
 const [handlerPath, page, report, directory] = process.argv.slice(2);
 
@@ -14,7 +15,14 @@ function describe(error) {
   if (error?.code === "ERR_UNKNOWN_FILE_EXTENSION") {
     return `Node ${process.versions.node} cannot run TypeScript. Install bun, or Node 22.18 or later.`;
   }
-  return String(error?.errors?.[0]?.message || error?.message || error);
+  const causes = new Set();
+  for (let cause = error; cause && !causes.has(cause); cause = cause.cause) causes.add(cause);
+  return [...causes].map(messageOf).join(": ") || inspect(error);
+}
+
+function messageOf(error) {
+  const message = error.errors?.[0]?.message || error.message || error;
+  return typeof message === "string" ? message : inspect(message);
 }
 
 function plain(result) {
@@ -23,13 +31,21 @@ function plain(result) {
 }
 
 let stage = "load";
-try {
+
+function fail(error) {
+  finish({ stage, error: describe(error) });
+}
+
+async function run() {
   process.chdir(directory);
   const exported = (await import(pathToFileURL(handlerPath).href)).default;
   const share = typeof exported === "function" ? exported : exported?.default; // compiled CommonJS nests it
   if (typeof share !== "function") throw new Error("it must export a function as its default");
   stage = "run";
   finish({ result: plain(await share(page)) });
-} catch (error) {
-  finish({ stage, error: describe(error) });
 }
+
+process.on("uncaughtException", fail);
+process.on("unhandledRejection", fail);
+process.on("beforeExit", () => fail("it waits for a promise that nothing will settle"));
+run().catch(fail);

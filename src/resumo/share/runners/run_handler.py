@@ -25,15 +25,26 @@ def outcome_of(handler: str, page: str) -> dict[str, Any]:
         result = share(page)
         return {"result": plain(asyncio.run(result) if inspect.iscoroutine(result) else result)}
     except Exception as error:
-        return {"stage": stage, "error": f"{type(error).__name__}: {error}"}
+        return {"stage": stage, "error": describe(error)}
+
+
+def describe(error: BaseException) -> str:
+    said = f"{type(error).__name__}: {error}".removesuffix(": ")
+    cause = error.__cause__
+    return f"{said} ({type(cause).__name__}: {cause})" if cause else said
 
 
 def plain(result: object) -> str | dict[str, str] | None:
-    if isinstance(result, str):
-        return result or None
+    if isinstance(result, str | bytes | os.PathLike):
+        return text(result) or None
     fields = result if isinstance(result, dict) else {}
     values = {name: fields.get(name, getattr(result, name, None)) for name in ("url", "message")}
-    return {name: str(value) for name, value in values.items() if value}
+    return {name: text(value) for name, value in values.items() if value}
+
+
+def text(value: object) -> str:
+    """Bytes are what `subprocess.check_output` gives."""
+    return value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value)
 
 
 if __name__ == "__main__":
