@@ -142,5 +142,14 @@ def test_a_linked_stored_sub_agent_is_left_out_and_an_unreadable_one_reported(tm
     Path("session/0-Link.jsonl").symlink_to(chat("secret").save(tmp_path / "secret.jsonl"))
     Path("session/1-Empty.jsonl").touch()
     assert list(stored_subagents(session)) == []
-    [warning] = session.warnings
-    assert "1-Empty.jsonl: the file is empty" in warning
+    assert session.warnings == ["a sub-agent's transcript could not be read"]
+
+
+def test_a_call_whose_result_names_its_file_does_not_claim_another_of_the_same_name():
+    script = with_task("interrupted", "Explore")
+    script.assistant(call("repeated", "task", tasks=[{"id": "Explore"}]))
+    script.result("repeated", "task", details={"results": [{"id": "1-Explore"}]})
+    for name in ("0-Explore", "1-Explore"):
+        chat("look").save(f"session/{name}.jsonl")
+    found = stored_subagents(open_file(script.save()))
+    assert [each["toolCallId"] for each in found] == ["interrupted", "repeated"]

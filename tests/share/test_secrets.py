@@ -56,6 +56,9 @@ ORDINARY = [
     "PWD=/srv/app\nSSH_AUTH_SOCK=/run/agent.sock\nGOOGLE_APPLICATION_CREDENTIALS=/etc/key.json",
     '{"password": "Enter your password", "credentials": "include"}',
     "The password is required, and the token was refreshed.",
+    "key: npm-linux-x64-4f2a9c1be07d43a8b6c5d2e1f0a9b8c7",
+    'sql.Open("mysql", "user:password@tcp(db)/app"), Sprintf("%s:%s@tcp(%s)/app", user, pass, host)',
+    'passwords: { title: "Passwords", file: "db1.txt" }, password: { value: "", type: "text" }',
     "pass: 12, fail: 0",
     "mkdir -p build && docker run -p 3306:3306 mysql",
     "if line.startswith('-----BEGIN PRIVATE KEY-----'):\n    parse_the_remaining_lines(reader)",
@@ -106,6 +109,23 @@ def test_a_weak_password_goes_only_where_it_is_a_password():
     assert texts[2] == "the admin runs postgres"
 
 
+@pytest.mark.parametrize(
+    ("setting", "elsewhere"),
+    [("MYSQL_PASSWORD: wordpress", "image: wordpress:6"), ('{ password: "Passwort" }', "Das Passwort fehlt")],
+)
+def test_a_products_default_and_a_forms_label_go_only_where_they_stand_as_a_password(setting, elsewhere):
+    first, second = redact(setting, elsewhere)
+    assert ("[REDACTED-password-1]" in first, second) == (True, elsewhere)
+
+
+def test_a_placeholder_from_an_earlier_share_is_not_given_to_another_secret():
+    assert redact({"password": "m4r"}, "PASSWORD=marzipan", "was [REDACTED-password-1]") == [
+        {"password": "[REDACTED-password-2]"},
+        "PASSWORD=[REDACTED-password-3]",
+        "was [REDACTED-password-1]",
+    ]
+
+
 def test_a_word_is_not_removed_from_inside_a_longer_word():
     assert redact("PASSWORD=winter", "wintergreen, winter")[1] == "wintergreen, [REDACTED-password-1]"
 
@@ -118,6 +138,9 @@ def test_a_word_is_not_removed_from_inside_a_longer_word():
         {"password": 8675309},
         {"env": [{"name": "API_KEY", "value": "marzipan"}]},
         {"headers": {"Authorization": "Bearer marzipan42", "Cookie": "sid=marzipan77"}},
+        {"password": {"value": "m4r"}},
+        {"secrets": {"db": "marzipan42"}},
+        {"Name": "/prod/db/password", "Type": "SecureString", "Value": "marzipan"},
         ["deploy", "--password", "marzipan"],
     ],
 )
@@ -146,7 +169,7 @@ def test_settings_add_patterns_and_allow_values():
 
 
 def test_a_password_need_not_be_ascii():
-    assert redact("PASSWORD=パスワード", "password: größe", "it is パスワード")[1:] == [
+    assert redact("PASSWORD=ひみつのことば", "password: größe", "it is ひみつのことば")[1:] == [
         "password: [REDACTED-password-2]",
         "it is [REDACTED-password-1]",
     ]

@@ -168,6 +168,14 @@ _TEMPLATES = {
     "token, in parts": "login('«a20».«a6».«a38»')",
     "python, login": 'server.login("me", "«w4»")',
     "c, define": '#define AP_PASSWORD "«w4»"',
+    "terraform output": '"password": {\n  "sensitive": true,\n  "type": "string",\n  "value": "«w4»"\n}',
+    "object of secrets": '{"secrets": {"mail": "«w3»17", "db": "«w3»42"}}',
+    "parameter store": '"Name": "/prod/db",\n  "Type": "SecureString",\n  "Value": "«w4»",',
+    "name, type, value": '{"name":"db-password","type":"text","value":"«w4»"}',
+    "go, dsn": 'sql.Open("mysql", "app:«w4»@tcp(db:3306)/shop")',
+    "query, appid": "GET /weather?q=Oslo&appid=«h32»",
+    "seed phrase": f'MNEMONIC="{" ".join(["«w4»"] * 12)}"',
+    "rails, master key": "$ cat config/master.key\n«h32»",
     "unknown format": "here it is: «a40»",
 }
 

@@ -1,24 +1,24 @@
 """The session as it may leave this machine."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from threading import Event
 
 from msgspec import Struct, convert
 
-from resumo.formats.subagents import SUBAGENT, stored_subagents
+from resumo.formats.subagents import SUBAGENT, reported_names, stored_with_paths
 from resumo.session.briefing import Briefing
 from resumo.session.extract import lines_of
 from resumo.session.jsonl import BadRecord, Damage, Json, decode, encode
 from resumo.session.reading import session_from
-from resumo.session.session import Session
+from resumo.session.session import RENAMES, Session
 from resumo.session.tree import Node
 from resumo.session.values import as_object, as_text
 from resumo.settings import load_settings
 from resumo.share.cancel import give_up_if
-from resumo.share.private import is_private, public_header, strip_opaque
+from resumo.share.private import is_private, public_header, take_private_entries
+from resumo.share.redact.homes import homes_of
 from resumo.share.redact.records import Redaction
 
 
@@ -40,19 +40,30 @@ def redacted(
     images: bool,
     stop: Event | None = None,
 ) -> Outgoing:
-    """A copy without secrets, private executions, account identifiers or signatures. `session` is only read."""
+    """A copy without secrets, signatures, or what `private` names. `session` is only read."""
     kept = _kept_nodes(session, all_branches)
-    withheld = session.entries(node for node in session.tree.nodes if node not in kept)
-    subagents = list(stored_subagents(session))
-    entries = _with_subagents(session, _entries(session, kept), subagents, all_branches=all_branches)
+    subagents = dict(stored_with_paths(session))
+    entries = _with_additions(session, kept, subagents, all_branches=all_branches)
     extras: Json = {
         "briefing": decode(encode(briefing)) if briefing else None,
         "damage": [str(damage) for damage in session.damage],
     }
-    records = chain([extras, public_header(session.header)], entries)
+    taken: list[Json] = []
 
-    redaction = Redaction(load_settings().redact, _homes(session), keep_images=images)
-    lines = redaction.lines(_public(records, stop), _public(chain(withheld, subagents), stop))
+    def leaving() -> Iterator[Json]:
+        for record in chain([extras, public_header(session)], entries):
+            give_up_if(stop)
+            taken.extend(take_private_entries(record))
+            yield record
+
+    def withheld() -> Iterator[Json]:
+        left = session.entries(node for node in session.tree.nodes if node not in kept)
+        for record in chain([dict(session.header)], left, subagents.values(), taken):
+            give_up_if(stop)
+            yield record
+
+    redaction = Redaction(load_settings().redact, homes_of(session.cwd), keep_images=images)
+    lines = redaction.lines(leaving(), withheld())
     instructions, problems = decode(next(lines)).values()
     copy = session_from(lines)
     copy.agent = session.agent
@@ -63,13 +74,23 @@ def redacted(
 
 def _kept_nodes(session: Session, all_branches: bool) -> dict[Node, None]:
     """In order. The last is on the active branch, since the last entry is the leaf."""
-    branch = [node for node in session.branch() if not is_private(session, node)]
-    if not all_branches:
-        return dict.fromkeys(branch)
-    others = (
-        node for node in session.tree.nodes if node not in branch[-1:] and not is_private(session, node)
-    )
-    return dict.fromkeys([*others, *branch[-1:]])
+    branch = session.branch()
+    nodes = session.tree.nodes if all_branches else branch
+    kept = dict.fromkeys(node for node in nodes if not is_private(session, node))
+    for node in [node for node in kept if node.type in ("context_edit", "custom")]:
+        if _is_stray(session, session.entry(node), kept, all_branches):
+            del kept[node]
+    if leaf := next((node for node in reversed(branch) if node in kept), None):
+        kept[leaf] = kept.pop(leaf)
+    return kept
+
+
+def _is_stray(session: Session, entry: Json, kept: dict[Node, None], all_branches: bool) -> bool:
+    """Whether it may be about something that stays behind: an edit, or a transcript that no call claims."""
+    if entry.get("customType") == SUBAGENT:
+        return not (all_branches or as_object(entry.get("data")).get("toolCallId"))
+    target = session.tree.by_id.get(as_text(entry.get("targetId")))
+    return entry["type"] == "context_edit" and target not in kept
 
 
 def _entries(session: Session, kept: dict[Node, None]) -> Iterator[Json]:
@@ -78,56 +99,54 @@ def _entries(session: Session, kept: dict[Node, None]) -> Iterator[Json]:
             yield decode(line)
         except BadRecord:
             yield session.entry(node)  # gives a stand-in, and notes the damage
-    renames = [node for node in session.tree.nodes if node.type in ("session_info", "title_change")]
-    if kept and renames and renames[-1] not in kept:  # the title was given on a branch that stays behind
-        yield session.new_entry("session_info", next(reversed(kept)).id, {"name": session.title or ""})
 
 
-def _with_subagents(
-    session: Session, entries: Iterable[Json], subagents: list[Json], *, all_branches: bool
+def _with_additions(
+    session: Session, kept: dict[Node, None], subagents: dict[Path, Json], *, all_branches: bool
 ) -> Iterator[Json]:
-    """Put each transcript into the chain after its call's result. Those that were placed leave `subagents`."""
+    """Each transcript follows the result that names it, and leaves `subagents`. Labels and title come last."""
     moved: dict[str, str] = {}
-    last_id = None
-    for entry in entries:
-        added = _chained(session, entry["id"], _take_called_by([entry], subagents)) if subagents else []
+    last: Json = {}
+    for entry in _entries(session, kept):
         if moved and (parent_id := moved.get(as_text(entry.get("parentId")))):
             entry["parentId"] = parent_id
-        last_id = entry["id"]
+        added = _chained(session, entry, _take_named_by([entry], Path(), subagents)) if subagents else []
+        last = added[-1] if added else entry
         if added:
-            last_id = moved[entry["id"]] = added[-1]["id"]
+            moved[entry["id"]] = last["id"]
         yield from (entry, *added)
-    # One whose call is not known could belong to a branch that stays behind.
-    if all_branches or len(session.branch()) == len(session.tree.nodes):
-        yield from _chained(session, last_id, subagents)
+    # One that no result names may be from a turn that was left behind, here or when the session was forked.
+    closing = [_holding(subagents.pop(path)) for path in list(subagents)] if all_branches else []
+    for target, label in session.labels().items():
+        if session.tree.by_id.get(target) in kept:
+            closing.append({"type": "label", "targetId": target, "label": label})
+    if session.title and any(node.type in RENAMES for node in session.tree.nodes):
+        closing.append({"type": "session_info", "name": session.title})
+    yield from _chained(session, last, closing)
 
 
-def _chained(session: Session, parent_id: str | None, subagents: list[Json]) -> list[Json]:
+def _chained(session: Session, parent: Json, additions: list[Json]) -> list[Json]:
+    """They take their parent's time, or the session would seem to have lasted until now."""
     entries = []
-    for data in subagents:
-        entries.append(session.new_entry("custom", parent_id, {"customType": SUBAGENT, "data": data}))
-        parent_id = entries[-1]["id"]
+    for fields in additions:
+        time = {"timestamp": parent["timestamp"]} if "timestamp" in parent else {}
+        entries.append(parent := session.new_entry(fields["type"], parent.get("id"), fields | time))
     return entries
 
 
-def _take_called_by(entries: list[Json], subagents: list[Json]) -> list[Json]:
-    """The transcripts whose results are among `entries`, each followed by those that it started."""
-    calls = {as_text(as_object(entry.get("message")).get("toolCallId")) for entry in entries}
-    taken = [data for data in subagents if data["toolCallId"] and data["toolCallId"] in calls]
-    for data in taken:
-        subagents.remove(data)
-    return [each for data in taken for each in (data, *_take_called_by(data["entries"], subagents))]
+def _take_named_by(entries: list[Json], owner: Path, subagents: dict[Path, Json]) -> list[Json]:
+    """The transcripts that the results among `entries` name, each followed by those that it names in turn.
+
+    A sub-agent's own sub-agents lie in a folder of its name, or beside it.
+    """
+    taken = []
+    for message in (as_object(entry.get("message")) for entry in entries):
+        for name in reported_names(message):
+            if path := next(filter(subagents.__contains__, (owner / name, owner.parent / name)), None):
+                data: Json = subagents.pop(path) | {"toolCallId": message.get("toolCallId")}
+                taken += [_holding(data), *_take_named_by(data["entries"], path, subagents)]
+    return taken
 
 
-def _public(records: Iterable[Json], stop: Event | None) -> Iterator[Json]:
-    for record in records:
-        give_up_if(stop)
-        strip_opaque(record)
-        yield record
-
-
-def _homes(session: Session) -> list[str]:
-    """This user's home, and that of whoever recorded the session. The longest comes first."""
-    recorded = re.match(r"/(?:home|Users)/[^/]+", session.cwd)
-    homes = {str(Path.home()), str(Path.home().resolve()), recorded[0] if recorded else "/"}
-    return sorted(homes - {"/"}, key=len, reverse=True)
+def _holding(subagent: Json) -> Json:
+    return {"type": "custom", "customType": SUBAGENT, "data": subagent}

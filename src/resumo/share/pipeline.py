@@ -12,8 +12,10 @@ from msgspec import Struct
 from resumo.errors import ResumoError
 from resumo.export.page.write import write_page
 from resumo.files import private_opener
+from resumo.formats.subagents import SUBAGENT
 from resumo.session.briefing import Briefing
 from resumo.session.session import Session
+from resumo.session.tree import Node
 from resumo.share.cancel import ShareCancelled, give_up_if
 from resumo.share.destination import Destination, Receipt
 from resumo.share.handler import find_handler
@@ -102,6 +104,8 @@ def prepare_share(
     preload.catalogue()
     destination = _destination(encrypt, stop)
     outgoing = redacted(session, briefing, all_branches=all_branches, images=images, stop=stop)
+    if not any(map(_is_conversation, outgoing.session.tree.nodes)):
+        raise ResumoError("Nothing to share: the session has no messages. `!!` commands are never shared.")
     with TemporaryDirectory(prefix="resumo-share-") as folder:
         # A handler that keeps the file's name must not overwrite its last upload. The name says nothing.
         page = Path(folder, f"session-{Path(folder).name.rpartition('-')[2]}.html")
@@ -131,17 +135,32 @@ def _destination(encrypt: bool, stop: Event | None) -> Destination:
     return Gist(encrypt=encrypt, stop=stop)
 
 
+def _is_conversation(node: Node) -> bool:
+    return node.role not in ("", "system") or node.type in ("custom_message", "compaction", "branch_summary")
+
+
 def _summary(outgoing: Outgoing, destination: Destination, scope: str, size: int) -> list[str]:
     kinds = ", ".join(f"{count} {kind}" for kind, count in outgoing.secrets.items())
     shown_size = f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
     return [
         f"To:      {inert(destination.description)}",
         f"Content: {scope}, {shown_size}",
+        *(f"With:    {extra}" for extra in _beyond_the_conversation(outgoing)),
         f"Secrets: {sum(outgoing.secrets.values())} removed ({kinds})" if kinds else "Secrets: none found",
         f"Images:  {outgoing.images} (cannot be scanned; --no-images leaves them out)"
         if outgoing.images
         else "Images:  none",
     ]
+
+
+def _beyond_the_conversation(outgoing: Outgoing) -> Iterator[str]:
+    session, nodes = outgoing.session, outgoing.session.tree.nodes
+    is_recorded = any(node.type == "session_init" or node.role == "system" for node in nodes)
+    if is_recorded or (outgoing.briefing and outgoing.briefing.system_prompt):
+        yield "the system prompt, which includes any AGENTS.md"
+    states = session.entries(node for node in nodes if node.type == "custom")
+    if any(entry.get("customType") == SUBAGENT for entry in states):
+        yield "sub-agent transcripts, and any system prompts in them"
 
 
 def _report(receipt: Receipt) -> list[str]:

@@ -5,19 +5,22 @@ from collections.abc import Iterator
 
 from resumo.share.redact.names import Suspicion, holds_secret, suspicion
 from resumo.share.redact.secret import Secret
-from resumo.share.redact.shapes import has_letters_and_digits, looks_random
+from resumo.share.redact.shapes import has_letters_and_digits, is_stand_in, looks_random
 from resumo.share.redact.unquoted import unquoted_value
 
 _AFTER_KEYWORD = re.compile(
     rb"""(?x)
     (?P<rest>[\w-]{0,64}+) (?P<closed>\\*+["'`]\]?|\*\*)?
     (?:
-        (?P<sign>
+        [ ]?[:=][ ]?\{ [^{}\x1e]{0,160}?                                # name: { value: "value"
+            (?:\b|(?<=\\n))[Vv]alue\\*["']?[ ]?[:=][ ]? (?=\\*["'])
+      | (?P<sign>
             :[ ][\w&'\[\]|. ]{1,24}?[ ]=(?![=>])                        # name: type = value
           | [ \t]*+(?: :?\??=(?![=>~]) | => | :-(?=\w) | :(?!:) )       # name = value, name: value
         ) (?:\*\*(?=[ ]))? [ \t]*+
       | (?P<pair>                                                       # name: NAME, value: value
-            ,?(?:\s|\\n)[\s\d+|-]{0,40}+ \\*["']?[Vv]alue\\*["']?[ ]?[:=][ ]? | ,\\*"[Vv]alue\\*":
+            (?:,(?:\s|\\n){0,40}+ \\*"[Tt]ype\\*":[ ]?\\*"\w+\\*")?
+            (?: ,?(?:\s|\\n)[\s\d+|-]{0,40}+ \\*["']?[Vv]alue\\*["']?[ ]?[:=][ ]? | ,\\*"[Vv]alue\\*": )
         )
       | [ ]\{ (?:\s+(?:type|description|sensitive)[^\n]*){0,3}          # variable "name" { default = "value"
             \s+default[ ]+=[ ] (?=")
@@ -36,6 +39,8 @@ _AFTER_KEYWORD = re.compile(
       | (?P<bare> (?:[^\x00-\x20"'`\\]|\\(?![nrt"'\\])|(?<=\w)'(?=\w)){1,4096}+ )
     )"""
 )
+_COLLECTION = re.compile(rb"""[A-Za-z]{7,9}\\*["']?[ ]?[:=][ ]?\{([^{}\x1e]{1,4096}+)""")
+_MEMBER = re.compile(rb"""\b(\w++)\\*+["']?[ ]?[:=][ ]?\\*+["']([^\s"'\\]++)\\*+["']""")
 _NAME_BACKWARDS = re.compile(rb"(?:[\w-](?!(?<=[nrt])\\)){0,64}")
 _NO_VALUE = re.compile(rb" |\.[a-z]{1,4}\b|^\w+=[^=]|^-")
 
@@ -60,6 +65,15 @@ def assigned(text: bytes, keyword: int) -> Iterator[Secret]:
     value = match["quoted"] or unquoted_value(match, name, text[max(start - 2, 0) : start])
     if value and holds_secret(name, value):
         yield Secret(value, level.value, text[start : match.start("quoted" if match["quoted"] else "bare")])
+
+
+def in_collection(text: bytes, start: int) -> Iterator[Secret]:
+    """`secrets: {db: "..."}`. Such an object may as well hold settings or labels, so a value must stand out."""
+    if collection := _COLLECTION.match(text, start):
+        for name, value in _MEMBER.findall(collection[1]):
+            is_suspect = suspicion(b"secret_" + name) and not is_stand_in(value)
+            if is_suspect and _stands_out(value, Suspicion.PASSWORD):
+                yield Secret(value, "secret")
 
 
 def _stands_out(value: bytes, level: Suspicion) -> bool:

@@ -60,6 +60,7 @@ _ABOUT_A_SECRET = re.compile(
     """
 )
 _PATTERN = re.compile(rb"\[\S*\w-\w|\\[sdw]|\(\?")
+_CACHE_KEY = re.compile(rb"(?i)(?:^|-)(?:linux|ubuntu|macos|darwin|windows)-[\w.-]{0,80}?[0-9a-f]{32,64}$")
 _UNLIKE_A_NAME = re.compile(rb"(?=.*[A-Za-z])(?=.*\d{3})\S{10,}|[a-z0-9]{16,}")
 _LONG = re.compile(rb"(?![a-z]+[A-Z][A-Za-z]+$)[\w-]{16,}")
 _ENVIRONMENT_NAME = re.compile(rb"[A-Z]+(?:_[A-Z0-9]+)+")
@@ -92,7 +93,7 @@ def holds_secret(name: bytes, value: bytes) -> bool:
         return False
     if level is Suspicion.CREDENTIAL:
         return True
-    if _PATTERN.search(value):
+    if _PATTERN.search(value) or (name.lower() == b"key" and _CACHE_KEY.search(value)):
         return False
     is_likely = name.lower().endswith(b"token") or (name.isupper() and name.endswith(b"_KEY"))
     if is_likely and (

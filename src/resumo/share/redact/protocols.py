@@ -27,6 +27,7 @@ _AUTHORIZATION = re.compile(
     (?P<value>[\w~+/=.:|%-]{6,8192}+)(?![(\[])"""
 )
 _PGPASS = re.compile(rb"(?m):5432:[\w*-]+:[\w*.@-]+:(?P<value>[^\s\x1e]{1,256})$")
+_DSN_LOGIN = re.compile(rb"""\b(?!user(?:name)?:pass(?:word)?$)\w+:(?!//)(?P<value>[^\s"'`]+)$""")
 LOGIN_CALLS = (b"auth=(", b"basicauth(", b".login(", b"getconnection(")
 _LOGIN_PAIR = re.compile(
     rb"""[^(]++\( (?:[^,()\n]{1,200}+,[ ]?){1,2} \\*["'] (?P<value>[^\s"'\\]{4,256}+) \\*["']\)""", re.VERBOSE
@@ -68,6 +69,12 @@ def in_url(text: bytes, start: int) -> Iterator[Secret]:
             yield Secret(login["token"], "url-password")
     if (match := _URL_SECRET.match(text, start)) and looks_random(match["value"]):
         yield Secret(match["value"], "url-token")
+
+
+def in_dsn(text: bytes, start: int) -> Iterator[Secret]:
+    """Go's form for MySQL: `user:password@tcp(host)/database`."""
+    if match := _DSN_LOGIN.search(text, max(start - 200, 0), start):
+        yield from _unless_stand_in(match, "value", "url-password")
 
 
 def in_pgpass(text: bytes, start: int) -> Iterator[Secret]:

@@ -2,8 +2,9 @@
 
 import re
 from binascii import b2a_base64
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import count
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from resumo.session.jsonl import encode
@@ -21,21 +22,26 @@ _REST_OF_WORD = re.compile(rb"[A-Za-z0-9]{0,%d}" % (_STEP - 1))
 class Placeholders:
     """Numbered in order of appearance. A hash would be as stable, but would let a password be guessed."""
 
-    def __init__(self) -> None:
+    def __init__(self, taken: set[bytes]) -> None:
+        """`taken` are those that the text already holds, from an earlier share."""
         self.counts: Counter[str] = Counter()
-        self._given: dict[bytes, str] = {}
+        self._taken = taken
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+        self._given: dict[bytes, bytes] = {}
 
-    def of(self, secret: Secret) -> str:
+    def of(self, secret: Secret) -> bytes:
         if secret.value not in self._given:
             self.counts[secret.kind] += 1
-            self._given[secret.value] = f"[REDACTED-{secret.kind}-{self.counts[secret.kind]}]"
+            names = (f"[REDACTED-{secret.kind}-{number}]".encode() for number in self._numbers[secret.kind])
+            self._given[secret.value] = next(name for name in names if name not in self._taken)
         return self._given[secret.value]
 
 
 class Scrubber:
-    def __init__(self, secrets: list[Secret], placeholders: Placeholders) -> None:
+    def __init__(self, secrets: list[Secret], marks: dict[Secret, str], placeholders: Placeholders) -> None:
+        """`marks` stand in the text for secrets that were already taken out of it."""
         self._placeholders = placeholders
-        needles: dict[bytes, tuple[Secret, int]] = {}
+        needles = {mark.encode(): (secret, 0) for secret, mark in marks.items()}
         for secret in secrets:
             if is_distinctive(secret.value) or not secret.lead:
                 for spelling in _spellings(secret.value):
@@ -56,19 +62,24 @@ class Scrubber:
             return False
         return b"u001b" in line or b"u0000" in line or bool(self._in_json.find(line))
 
-    def scrub(self, string: str) -> str:
-        """A string that holds a secret loses its colours too, since they can lie within the secret."""
+    def scrub(self, string: str, *, is_name: bool) -> str:
+        """A string that holds a secret loses its colours too, since they can lie within the secret.
+
+        A name, such as a role or a model, loses only what it could not hold by chance.
+        """
         text = unstyled(to_bytes(string))
         parts, position = [], 0
-        for start, end, secret in _merged(self._copies(text)):
-            parts += [text[position:start], to_bytes(self._placeholders.of(secret))]
+        for start, end, secret in _merged(self._copies(text, is_name)):
+            parts += [text[position:start], self._placeholders.of(secret)]
             position = end
         return to_text(b"".join([*parts, text[position:]])) if parts else string
 
-    def _copies(self, text: bytes) -> Iterator[tuple[int, int, int, Secret]]:
+    def _copies(self, text: bytes, is_name: bool) -> Iterator[tuple[int, int, int, Secret]]:
         """Start, end, rank and secret. Where copies overlap, the lowest rank names them all."""
         for number, start, end in self._in_text.find(text):
             secret, lead = self._meanings[number]
+            if is_name and not (lead or _is_unmistakable(secret)):
+                continue
             if number >= self._wholes:
                 yield *_widened(text, start, end), number, secret
             elif lead:
@@ -102,6 +113,11 @@ def _pieces(value: bytes) -> Iterator[bytes]:
 
 def _as_in_json(value: bytes) -> bytes:
     return encode(to_text(value))[1:-1]
+
+
+def _is_unmistakable(secret: Secret) -> bool:
+    is_chosen = secret.kind in ("password", "url-password", "credential", "secret", "environment")
+    return not is_chosen or (len(secret.value) >= _PIECE and looks_random(secret.value))
 
 
 def _is_word(secret: Secret) -> bool:

@@ -26,6 +26,7 @@ class Search:
         self._catalogue = preload.catalogue()
         self._scans: deque[Future[list[Secret]]] = deque()
         self._rules = GeneralRules()
+        self.placeholders = self._rules.placeholders
         self._patterns = [re.compile(pattern) for pattern in settings.patterns]
         self._allowed = [to_bytes(value) for value in settings.allow]
         self._named: dict[Secret, None] = {}

@@ -28,14 +28,16 @@ _STAND_INS = """
 _DEFAULTS = """
     password passwd secret changeme default example postgres postgresql mariadb mongodb rabbitmq elastic docker
     administrator testing development production localhost username database passphrase credentials
+    wordpress nextcloud keycloak grafana airflow minioadmin
 """
-_SESSION_WORDS = """
-    session message assistant content thinking command output summary details provider custom display version
-    compaction timestamp arguments length aborted system developer anthropic openai google
+_LABELS = """
+    passwort kennwort contraseña wachtwoord lösenord salasana adgangskode passord hasło jelszó Пароль пароль
+    パスワード 密码 密碼 비밀번호
 """
+"""What a translated form calls the field."""
 _NEVER_SECRET = frozenset(_NOT_VALUES.encode().split())
 _STAND_IN_WORDS = _NEVER_SECRET | frozenset(_STAND_INS.encode().split())
-_EVERYDAY = frozenset((_DEFAULTS + _SESSION_WORDS).encode().split())
+_EVERYDAY = frozenset((_DEFAULTS + _LABELS).encode().split())
 
 
 def words_of(value: bytes) -> list[bytes]:
