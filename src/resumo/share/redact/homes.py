@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from resumo.session.jsonl import encode
+from resumo.share.redact.needles import Needles
 
 _SEPARATORS = ("/", "\\/", "%2F", "%2f")
 _WINDOWS_SEPARATORS = ("\\", "\\\\", "/", "%5C")
@@ -23,17 +24,14 @@ class Homes:
     """Puts `~` for each in JSON text. One that holds another must come before it."""
 
     def __init__(self, homes: list[str]) -> None:
-        self._by_sign: dict[bytes, list[tuple[bytes, bytes]]] = {}
-        for home in homes:
-            sign = max(re.split(r"[^A-Za-z0-9]", Path(home).name), key=len)  # is in every spelling
-            self._by_sign.setdefault(sign.encode(), []).extend(_spellings(home))
+        spellings = dict(spelling for home in homes for spelling in _spellings(home))
+        self._spellings = Needles(spellings)
+        self._patterns = list(spellings.values())
 
     def hide(self, line: bytes) -> bytes:
-        for sign, spellings in self._by_sign.items():
-            if sign in line:
-                for spelling, pattern in spellings:
-                    if spelling in line:  # most patterns are never compiled
-                        line = re.sub(pattern, b"~", line)
+        if found := self._spellings.find(line):
+            for number in sorted({number for number, _, _ in found}):  # most patterns are never compiled
+                line = re.sub(self._patterns[number], b"~", line)
         return line
 
 

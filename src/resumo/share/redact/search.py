@@ -33,14 +33,10 @@ class Search:
         self._general: dict[Secret, None] = {}
 
     def look_at(self, strings: Iterable[str]) -> None:
-        encoded = []
-        for string in strings:
-            encoded.append(to_bytes(string))
-            for pattern in self._patterns:
-                plain = to_text(unstyled(encoded[-1]))
-                self._named |= {
-                    Secret(to_bytes(m[0]), "custom"): None for m in pattern.finditer(plain) if m[0]
-                }
+        encoded = list(map(to_bytes, strings))
+        for plain in (to_text(unstyled(string)) for string in encoded) if self._patterns else ():
+            matches = (match[0] for pattern in self._patterns for match in pattern.finditer(plain))
+            self._named |= {Secret(to_bytes(match), "custom"): None for match in matches if match}
         text = unstyled(BETWEEN_STRINGS.join([b"", *encoded, b""]))
         runs = long_runs(text)
         self._scans.append(self._worker.submit(lambda: self._catalogue.result().find(text, runs)))
