@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from resumo.formats import claude
@@ -79,7 +81,7 @@ def test_records_that_a_compaction_preserves_follow_its_summary(script, listed, 
 
 
 @pytest.mark.parametrize(
-    "steps", ["remove", "remove attach", "attach remove", "attach", "dequeue record", "record", ""]
+    "steps", ["remove", "remove attach", "attach remove", "attach", "dequeue record", "record"]
 )
 def test_text_typed_while_a_tool_ran_appears_once_after_the_result(script, steps):
     script.assistant(use("a"))
@@ -126,10 +128,10 @@ def test_injected_text_is_hidden_and_split_from_the_prompt_beside_it():
     script.add(
         "attachment", attachment={"type": "file", "filename": "b", "content": {"file": {"content": "B"}}}
     )
-    script.user("<command-name>/review</command-name><command-args>12</command-args>")
+    script.user("<command-name>/model</command-name><command-args>opus</command-args>")
     messages = build_context(open_file(script.save())).messages
     assert [line for line in outline(messages) if line.startswith("user")] == ["user: first", "user: second"]
-    assert [message["content"] for message in messages if message.get("display")] == ["/review 12"]
+    assert [message["content"] for message in messages if message.get("display")] == ["/model opus"]
     assert len([message for message in messages if message.get("display") is False]) == 4
     assert outline(m for record in script.records for m in claude.messages_in(record)) == [
         "user: first",
@@ -260,3 +262,111 @@ def test_a_broken_line_is_bridged_and_named_by_its_line(script):
         "line 2: not valid JSON, skipped",
         "line 3: its parent is missing; joined to line 1",
     ]
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_a_prompt_that_was_never_sent_is_kept_out_of_the_context(script, goes_on):
+    script.assistant("working")
+    script.queue("enqueue", "delete it all")
+    if goes_on:
+        script.turn("next day", "hello")
+    session = open_file(script.save())
+    assert context_of(session) == [
+        "user: go",
+        "assistant: working",
+        *["user: next day", "assistant: hello"] * goes_on,
+    ]
+    [(target, label)] = session.labels().items()
+    assert outline([session.message(session.tree.by_id[target])]) == ["user: delete it all"]
+    assert "never sent" in label
+
+
+@pytest.mark.parametrize(
+    ("tags", "typed"),
+    [
+        ("<command-name>/fix</command-name>\n<command-args>the bug</command-args>", "/fix the bug"),
+        ("<command-message>init</command-message>\n<command-name>/init</command-name>", "/init"),
+    ],
+)
+def test_a_command_that_asks_something_is_one_prompt_even_if_it_was_queued(tags, typed):
+    script = Claude()
+    script.queue("enqueue", typed)
+    script.user(tags)
+    path = script.save()
+    assert outline(messages_of(open_file(path), "user")) == [f"user: {typed}"]
+    assert claude.glance(script.records[1:], [], path).first_prompt == typed
+
+
+@pytest.mark.parametrize(
+    "tagged",
+    [
+        "<command-name>/clear</command-name> ",
+        "<local-command-stdout>Total: $1</local-command-stdout>\n",
+        "<bash-input>ls</bash-input>",
+        "<task-notification>done</task-notification>\nRead the output file to retrieve the result: /x\n",
+        "[Request interrupted by user] ",
+        "",
+    ],
+)
+@pytest.mark.parametrize("typed", ["fix it", "<system-reminder> is in my log", "<bash-stdout> means what?"])
+def test_only_a_closed_tag_is_taken_out_of_a_prompt(script, tagged, typed):
+    script.user(tagged + typed)
+    assert outline(messages_of(open_file(script.save()), "user")) == ["user: go", f"user: {typed}"]
+
+
+@pytest.mark.parametrize("in_one_record", [False, True])
+def test_an_interruption_is_an_aborted_reply_after_the_results(script, in_one_record):
+    script.assistant(use("a"))
+    script.result("a", "rejected", is_error=True)
+    notice = text("[Request interrupted by user for tool use]")
+    if in_one_record:
+        script.records[-1]["message"]["content"].append(notice)
+    else:
+        script.user([notice])
+    context = build_context(open_file(script.save()))
+    assert [message.get("stopReason", message["role"]) for message in context.messages] == [
+        "user",
+        "toolUse",
+        "toolResult",
+        "custom",
+        "aborted",
+    ]
+    assert (context.model, context.messages[1]["usage"]["output"]) == ("anthropic/claude-x", 5)
+
+
+def test_attachments_are_converted_or_counted_unless_they_are_bookkeeping(script):
+    for attachment in (
+        {"type": "edited_text_file", "filename": "a.py", "snippet": "edit"},
+        {"type": "plan_file_reference", "planContent": "plan"},
+        {"type": "invoked_skills", "skills": [{"name": "x", "content": "skill"}]},
+        {"type": "hook_blocking_error", "blockingError": {"blockingError": "blocked"}},
+        {"type": "deferred_tools_delta", "addedNames": ["Read"]},
+        {"type": "hologram", "beam": "text"},
+    ):
+        script.add("attachment", attachment=attachment)
+    session = open_file(script.save())
+    assert context_of(session)[1:] == [
+        "custom: a.py:\nedit",
+        "custom: plan",
+        "custom: skill",
+        "custom: blocked",
+    ]
+    assert session.warnings == ["not converted: attachments of type hologram (1)"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_records_may_come_before_their_parents(script, seed):
+    for number in range(10):
+        script.assistant(use(f"c{number}"))
+        script.result(f"c{number}")
+        script.turn(f"prompt {number}", f"reply {number}")
+    expected = context_of(open_file(script.save()))
+    random.Random(seed).shuffle(script.records)
+    session = open_file(script.save())
+    assert (context_of(session), session.warnings) == (expected, [])
+
+
+def test_records_whose_parents_form_a_cycle_are_kept(script):
+    script.records[0]["parentUuid"] = script.assistant("hello")
+    session = open_file(script.save())
+    assert (context_of(session), len(session.warnings)) == (["user: go", "assistant: hello"], 1)

@@ -84,7 +84,9 @@ def test_an_encrypted_summary_leaves_the_history_in_the_context_and_is_reported(
         "compacted", message="", replacement_history=[{"type": "compaction", "encrypted_content": "x"}]
     )
     session = open_file(script.save())
-    assert context_of(session)[:2] == ["user: go", "assistant: old"]
+    mark, *history = context_of(session)
+    assert mark.startswith("compactionSummary: Codex's summary is encrypted")
+    assert history == ["user: go", "assistant: old"]
     assert session.warnings == ["not converted: encrypted summaries (1)"]
 
 
@@ -162,6 +164,36 @@ def test_only_a_patch_that_was_applied_has_a_diff(script):
         {"path": "b", "diff": "- |x\n+ |y\n  ...\n+ |z"},
     ]
     assert "details" not in refused
+    assert (applied["isError"], refused["isError"]) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"command": ["apply_patch", "*** Add File: a\n+one"]},
+        {"command": ["bash", "-lc", "apply_patch <<'EOF'\n*** Add File: a\n+one\n*** End Patch\nEOF"]},
+        {"cmd": "cd src && apply_patch <<EOF\n*** Add File: a\n+one\n*** End Patch\nEOF"},
+    ],
+)
+def test_a_patch_given_as_a_shell_command_is_judged_like_any_other(script, arguments):
+    for call_id, output in ("a", "Success. Updated:"), ("b", "patch rejected: no line has Success"):
+        script.call(call_id, "shell", **arguments)
+        script.output(call_id, output)
+    applied, refused = messages_of(open_file(script.save()), "toolResult")
+    assert (applied["details"]["diff"], applied["isError"], refused["isError"]) == ("+1|one", False, True)
+
+
+def test_an_encrypted_summary_keeps_the_readable_one_before_it_unless_that_was_rolled_back(script):
+    script.say("user", "second")
+    script.add("compacted", message="readable", replacement_history=[said("user", "readable")])
+    script.say("assistant", "later")
+    script.add("compacted", message="")
+    mark, *history = context_of(open_file(script.save()))
+    assert ("readable" in mark, history) == (True, ["assistant: later"])
+    script.event("thread_rolled_back", num_turns=1)
+    script.add("compacted", message="")
+    mark, *history = context_of(open_file(script.save()))
+    assert ("readable" in mark, history) == (False, ["user: go"])
 
 
 def test_the_plan_is_the_todo_list(script):
@@ -190,15 +222,21 @@ def test_injected_text_commands_and_images_are_told_from_prompts():
     assert (ran["command"], ran["output"], ran["exitCode"]) == ("make", "failed", 1)
 
 
-def test_an_interrupted_reply_is_aborted_unless_it_made_calls(script):
+def test_an_interrupted_reply_is_aborted_and_no_result_follows_one(script):
     script.say("assistant", "half")
     script.event("turn_aborted")
     script.say("user", "again")
     script.call("a")
     script.event("turn_aborted")
     script.output("a", "aborted by user")
-    replies = messages_of(open_file(script.save()), "assistant")
-    assert [reply["stopReason"] for reply in replies] == ["aborted", "toolUse"]
+    script.say("user", "unanswered")
+    script.event("turn_aborted")
+    messages = build_context(open_file(script.save())).messages
+    assert [message.get("stopReason", message["role"]) for message in messages] == [
+        *("user", "aborted"),
+        *("user", "toolUse", "toolResult", "aborted"),
+        *("user", "aborted"),
+    ]
 
 
 def test_the_title_is_the_last_in_the_index_and_follows_a_rename(script, home):
@@ -247,6 +285,37 @@ def test_a_revert_inherits_the_start_of_earlier_rollouts(script, home):
     session = open_file(third)
     assert context_of(session) == ["user: second", "user: third"]
     assert session.warnings == [f"its earlier history is missing: no rollout {CODEX_ID} was found"]
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+def test_a_base_that_was_saved_again_is_cut_by_ordinal_or_reported(script, home, numbered):
+    folder = home / ".codex/sessions"
+    for number in range(200):
+        script.say("user", f"prompt {number}")
+    if numbered:
+        script.records = [record | {"ordinal": 2 * at} for at, record in enumerate(script.records)]
+    revert = continuing(script.save(folder), CODEX_ID, "instead")
+    end = script.records[-1].get("ordinal", len(script.records) - 1) + 1
+    script.say("user", "reverted")
+    base = script.save(folder)
+    base.write_bytes(base.read_bytes().replace(b"\n", b"\r\n"))
+    [warning] = open_file(save_records(revert.records, folder / "revert.jsonl")).warnings
+    assert "may be cut wrongly" in warning
+    revert.records[0]["payload"]["history_base"]["end_ordinal_exclusive"] = end
+    session = open_file(save_records(revert.records, folder / "revert.jsonl"))
+    assert (context_of(session)[-2:], session.warnings) == (["user: prompt 199", "user: instead"], [])
+
+
+def test_ordinals_count_through_every_inherited_rollout(script, home):
+    folder, second_id = home / ".codex/sessions", CODEX_ID.replace("1", "2")
+    script.save(folder)
+    second = Codex(history_base={"thread_id": CODEX_ID, "end_ordinal_exclusive": 3})
+    second.say("user", "second")
+    second.say("user", "reverted")
+    save_records(second.records, folder / f"rollout-t-{CODEX_ID}_{second_id}.jsonl")
+    third = Codex(history_base={"thread_id": second_id, "end_ordinal_exclusive": 6})
+    session = open_file(save_records(third.records, folder / "third.jsonl"))
+    assert (context_of(session), session.warnings) == (["user: go", "user: second"], [])
 
 
 def test_a_rollout_that_inherits_from_itself_is_read_once(script, home):

@@ -37,17 +37,15 @@ class Chain:
         self.tip = Tip()
         self.time = time
         """The last time that was known, in Unix milliseconds. It stands in for a missing one."""
+        self.next_id = "00000001"
         self._count = 0
 
-    @property
-    def next_id(self) -> str:
-        return f"{self._count + 1:08x}"
-
     def add(self, kind: str, fields: Json) -> Json:
-        entry = {"type": kind, "id": self.next_id, "parentId": self.tip.id, "timestamp": to_iso(self.time)}
-        self.tip = structs.replace(self.tip, id=self.next_id)
+        tip, own = self.tip, self.next_id
+        self.tip = Tip(own, tip.model, tip.thinking_level)
         self._count += 1
-        return entry | fields
+        self.next_id = f"{self._count + 1:08x}"
+        return {"type": kind, "id": own, "parentId": tip.id, "timestamp": to_iso(self.time), **fields}
 
     def add_message(self, message: Json) -> Iterator[Json]:
         """The message's entry, after a change of model if it is a reply from another one."""

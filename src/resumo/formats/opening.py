@@ -3,21 +3,47 @@
 import codecs
 import stat
 from contextlib import ExitStack
-from importlib import import_module
-from itertools import takewhile
+from functools import cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Protocol
 
 from resumo.errors import NotASession, ResumoError
 from resumo.formats.compression import is_compressed, unpack
-from resumo.formats.detect import detect_format
+from resumo.formats.detect import Format, detect_format, head_records
+from resumo.formats.glance import Glance
 from resumo.home import blobs_dir
 from resumo.session.blobs import blob_folder_near
-from resumo.session.jsonl import Damage, read_lines, records_in
+from resumo.session.jsonl import Damage, Json
 from resumo.session.reading import open_for_reading
 from resumo.session.session import Session
 
-_LINES_TO_RECOGNISE = 1000
+
+class Reader(Protocol):
+    """What the module of each format has."""
+
+    def read(self, file: IO[bytes], path: Path) -> Session: ...
+
+    def glance(self, head: list[Json], tail: list[Json], path: Path) -> Glance: ...
+
+    def messages_in(self, record: Json) -> list[Json]: ...
+
+
+@cache
+def reader_of(name: Format) -> Reader:
+    """Each is imported when it is first needed."""
+    match name:
+        case "pi":
+            from resumo.formats import pi
+
+            return pi
+        case "claude":
+            from resumo.formats import claude
+
+            return claude
+        case "codex":
+            from resumo.formats import codex
+
+            return codex
 
 
 def open_file(path: Path) -> Session:
@@ -29,7 +55,7 @@ def open_file(path: Path) -> Session:
             file = stack.enter_context(_open_regular(path))
             if compressed := is_compressed(_peek(file)):
                 file = stack.enter_context(unpack(file, path, damage))
-            session: Session = import_module(f"resumo.formats.{_reader_for(file, path)}").read(file, path)
+            session = _read(file, path)
     except OSError as error:
         raise NotASession(path, error.strerror or str(error)) from error
     session.path = path
@@ -56,20 +82,17 @@ def _peek(file: IO[bytes]) -> bytes:
     return start
 
 
-def _reader_for(file: IO[bytes], path: Path) -> str:
-    """The module, imported only when needed, whose `read(file, path)` gives the session."""
+def _read(file: IO[bytes], path: Path) -> Session:
     start = _peek(file).removeprefix(codecs.BOM_UTF8).lstrip()
     if start[:9].lower() == b"<!doctype":
-        return "page"
+        from resumo.formats import page
+
+        return page.read(file, path)
     damage: list[Damage] = []
-    lines = takewhile(lambda line: line[0] <= _LINES_TO_RECOGNISE, read_lines(file, damage))
-    name = detect_format(
-        record for number, _, line in lines for *_, record in records_in(line, number, damage)
-    )
-    if name is None:
+    if (name := detect_format(head_records(file, damage))) is None:
         raise NotASession(path, _why_not(start, damage))
     file.seek(0)
-    return name
+    return reader_of(name).read(file, path)
 
 
 def _why_not(start: bytes, damage: list[Damage]) -> str:

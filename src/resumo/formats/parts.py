@@ -16,6 +16,11 @@ def reply(content: list[Json], api: str, provider: str, model: str) -> Json:
     return {"role": "assistant", "content": content, **origin, **ending}
 
 
+def interruption(reply: Json) -> Json:
+    """Makes an empty reply the mark of a turn that the user stopped. It is shown, and never replayed."""
+    return reply | {"stopReason": "aborted", "errorMessage": "Interrupted by the user."}
+
+
 def extend_reply(message: Json, piece: Json) -> None:
     """Both agents write one response as several records."""
     message["content"] += piece["content"]
@@ -41,8 +46,9 @@ def injected(content: str | list[Json]) -> Json:
     return {"role": "custom", "customType": "injected", "content": content, "display": False}
 
 
-def shown(kind: str, text: str) -> Json:
-    return {"role": "custom", "customType": kind, "content": text, "display": True}
+def command(text: str) -> Json:
+    """A slash command that is no prompt."""
+    return {"role": "custom", "customType": "command", "content": text, "display": True}
 
 
 def execution(command: str, output: str) -> Json:
@@ -60,8 +66,9 @@ def image_block(data: str, mime_type: str) -> Json:
 
 
 def timed(messages: list[Json], record: Json) -> list[Json]:
-    time = to_ms(record.get("timestamp"))
-    return [message | {"timestamp": time} for message in messages]
+    for message in messages:
+        message["timestamp"] = to_ms(record.get("timestamp"))
+    return messages
 
 
 def lose(losses: Losses, what: str, value: Json) -> None:

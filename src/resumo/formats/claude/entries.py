@@ -87,6 +87,8 @@ class _Transcript:
             for call in calls.values():
                 if entries := self._delegated(call, as_text(shown.get(call["id"], {}).get("agentId"))):
                     yield _subagent_entry(chain, call, entries)
+            if step.is_unsent:
+                yield chain.add("label", {"targetId": chain.tip.id, "label": "queued, never sent"})
             ends[step] = chain.tip, tasks
         chain.tip = ends[leaf][0]
 
@@ -99,7 +101,7 @@ class _Transcript:
             line = os.pread(self._file.fileno(), place.size, place.start)
             for _, _, record in records_in(line, place.line, self._damage):
                 for message in convert(record, self._losses):
-                    if message["role"] == "assistant":
+                    if record.get("type") == "assistant":
                         replies.append(message)
                     elif message["role"] == "toolResult":
                         results.append(message)

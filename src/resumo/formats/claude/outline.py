@@ -9,10 +9,11 @@ from typing import IO, Any, TypedDict
 from resumo.formats import parts
 from resumo.formats.chain import Losses
 from resumo.formats.claude.facts import TITLE_FIELDS
-from resumo.formats.claude.records import SHELL_OUTPUT
+from resumo.formats.claude.order import parents_first
 from resumo.formats.claude.steps import Place, Step, Thread
+from resumo.formats.claude.tags import SHELL_OUTPUT
 from resumo.formats.claude.typed_ahead import TypedAhead
-from resumo.session.jsonl import Damage, Json, skim_records
+from resumo.session.jsonl import Damage, Json
 from resumo.session.messages import blocks, text_of
 from resumo.session.values import as_object, as_text
 
@@ -78,16 +79,16 @@ class Outline:
         self._boundary: Json = {}
         self._typed_ahead = TypedAhead(self.main)
 
-        for line, start, size, record in skim_records(file, _Record, damage):
+        for place, record in parents_first(file, _Record, damage):
             kind = as_text(record.get("type"))
             if as_text(record.get("uuid")):
-                self._add(record, kind, Place(line, start, size))
+                self._add(record, kind, place)
             elif kind == "queue-operation":
-                self._typed_ahead.follow(record, Place(line, start, size))
+                self._typed_ahead.follow(record, place)
             elif kind in TITLE_FIELDS:
                 self.titles.append(record)
             elif kind in ("user", "assistant"):
-                damage.append(Damage(line, "a message without an id, skipped"))
+                damage.append(Damage(place.line, "a message without an id, skipped"))
         self._typed_ahead.finish()
 
     def _add(self, record: Json, kind: str, place: Place) -> None:
@@ -103,9 +104,8 @@ class Outline:
         elif kind == "user":
             step = self._add_from_user(record, place, thread, step)
         elif kind == "attachment" or record.get("subtype") == "local_command":
-            attachment = as_object(record.get("attachment"))
-            if attachment.get("type") == "queued_command":
-                self._typed_ahead.forget(text_of({"content": attachment.get("prompt")}), delivered=True)
+            if as_object(record.get("attachment")).get("type") == "queued_command":
+                self._typed_ahead.forget(record, delivered=True)
             step = self._add_aside(place, thread, step)
         elif record.get("subtype") == "compact_boundary":
             self._boundary = as_object(record.get("compactMetadata"))
@@ -171,7 +171,7 @@ class Outline:
             parent.places.append(place)
             return parent
         if thread is self.main:
-            self._typed_ahead.forget(text, delivered=False)
+            self._typed_ahead.forget(record, delivered=False)
         thread.prompt = thread.prompt or text
         return self._begin(place, thread, parent)
 

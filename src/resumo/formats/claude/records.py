@@ -1,21 +1,15 @@
 """What one record says, taken on its own."""
 
-import re
 from collections.abc import Iterator
 
 from resumo.formats import parts
 from resumo.formats.chain import Losses
+from resumo.formats.claude.attachments import attached
+from resumo.formats.claude.tags import split_tags
 from resumo.session.jsonl import Json
 from resumo.session.messages import blocks, text_block, text_of
 from resumo.session.usage import usage_field
 from resumo.session.values import as_number, as_object, as_text
-
-SHELL_OUTPUT = ("<bash-stdout>", "<bash-stderr>")
-
-_COMMAND = ("<command-name>", "<command-message>")
-_INJECTED = ("<local-command-", "<task-notification>", "[Request interrupted by user")
-_PREAMBLE = r"(?s)\s*<(system-reminder|ide_opened_file|ide_selection)>.*?(?:</\1>\s*|\Z)"
-"""Injected too, but a typed prompt may follow it."""
 
 
 def messages_in(record: Json) -> list[Json]:
@@ -36,7 +30,7 @@ def convert(record: Json, losses: Losses) -> list[Json]:
         case "user":
             messages = _from_user(message, losses, is_meta=bool(record.get("isMeta")))
         case "attachment":
-            messages = _attached(as_object(record.get("attachment")), losses)
+            messages = _from_attachment(as_object(record.get("attachment")), losses)
         case "system" if record.get("subtype") == "local_command":
             messages = _from_user(record, losses)
         case "queue-operation" if record.get("operation") == "enqueue":
@@ -106,6 +100,8 @@ def _from_user(message: Json, losses: Losses, *, is_meta: bool = False) -> list[
             )
         else:
             said.append(block)
+    if not said:
+        return messages
     content = list(_text_and_images(said, losses))
     if is_meta:
         return [*messages, parts.injected(content)] if content else messages
@@ -114,46 +110,14 @@ def _from_user(message: Json, losses: Losses, *, is_meta: bool = False) -> list[
         if block["type"] != "text":
             typed.append(block)
             continue
-        preamble, text = _split_preamble(block["text"])
-        if preamble:
-            messages.append(parts.injected(preamble))
-        if special := _not_a_prompt(text):
-            messages.append(special)
-        elif text:
+        tagged, text = split_tags(block["text"])
+        messages += tagged
+        if text:
             typed.append(text_block(text))
     return [*messages, {"role": "user", "content": typed}] if typed else messages
 
 
-def _split_preamble(text: str) -> tuple[str, str]:
-    end = 0
-    while found := re.compile(_PREAMBLE).match(text, end):
-        end = found.end()
-    return text[:end], text[end:]
-
-
-def _not_a_prompt(text: str) -> Json | None:
-    opening = text.lstrip()
-    if opening.startswith(_COMMAND):
-        name = parts.between_tags(text, "command-name") or parts.between_tags(text, "command-message")
-        return parts.shown("command", f"{name} {parts.between_tags(text, 'command-args')}".strip())
-    if opening.startswith(("<bash-input>", *SHELL_OUTPUT)):
-        streams = (parts.between_tags(text, tag) for tag in ("bash-stdout", "bash-stderr"))
-        return parts.execution(parts.between_tags(text, "bash-input"), "\n".join(filter(None, streams)))
-    return parts.injected(text) if opening.startswith(_INJECTED) else None
-
-
-def _attached(attachment: Json, losses: Losses) -> list[Json]:
-    """Attachments without text of their own, such as lists of tools, are bookkeeping."""
-    match attachment:
-        case {"type": "queued_command", "prompt": prompt}:
-            return _from_user({"content": prompt}, losses, is_meta=bool(attachment.get("isMeta")))
-        case {"content": {"file": {"base64": str(data), "type": str(mime_type)}}}:
-            return [parts.injected([parts.image_block(data, mime_type)])]
-        case {"content": str(text) | {"content": str(text)} | {"file": {"content": str(text)}}}:
-            pass
-        case {"content": list(lines)}:
-            text = "\n".join(map(as_text, lines))
-        case _:
-            return []
-    source = as_text(attachment.get("filename") or attachment.get("path"))
-    return [parts.injected(f"{source}:\n{text}" if source else text)] if text.strip() else []
+def _from_attachment(attachment: Json, losses: Losses) -> list[Json]:
+    if attachment.get("type") != "queued_command":
+        return attached(attachment, losses)
+    return _from_user({"content": attachment.get("prompt")}, losses, is_meta=bool(attachment.get("isMeta")))

@@ -18,6 +18,8 @@ class Step(Struct, eq=False):
     parent: "Step | None"
     places: list[Place]
     has_calls: bool = False
+    is_unsent: bool = False
+    """A prompt that was still in the queue when the session ended."""
     tokens_before: object = None
     first_kept: "Step | None" = None
     """For a compaction, where the history that it preserves begins."""

@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, TypedDict
+from typing import IO, Any, NamedTuple, TypedDict
 
 from resumo.formats import parts
 from resumo.formats.chain import Chain, Losses, Tip, converted_session
-from resumo.formats.codex.facts import glance, meta_in
-from resumo.formats.codex.items import convert, item_messages
-from resumo.formats.codex.lineage import inherited_records
-from resumo.formats.codex.tools import details_of
+from resumo.formats.codex.facts import glance
+from resumo.formats.codex.items import convert, item_messages, reply
+from resumo.formats.codex.lineage import inherited_records, meta_in
+from resumo.formats.codex.tools import judge
+from resumo.formats.detect import head_records
 from resumo.session.clock import to_ms
-from resumo.session.jsonl import Damage, Json, read_records, skim_records
+from resumo.session.jsonl import Damage, Json, skim_records
 from resumo.session.messages import text_of, tool_calls
 from resumo.session.session import Session
 from resumo.session.usage import usage_field
@@ -22,9 +23,7 @@ _HEAD_RECORDS = 12
 _KEPT_PROMPT_CHARACTERS = 80_000
 """Codex keeps about 20,000 tokens of the latest prompts beside a summary."""
 _THINKING_LEVELS = ("minimal", "low", "medium", "high", "xhigh")
-_ENCRYPTED = (
-    "Codex compacted the context here. Its summary is encrypted, so the full history is kept instead."
-)
+_ENCRYPTED = "Codex's summary is encrypted, so the messages that it stood for stay in the context instead."
 
 
 class _Item(TypedDict, total=False):
@@ -59,11 +58,19 @@ class _Record(_Item, total=False):
     """The bulk that is left out is in the events: whole copies of each tool's output."""
 
     timestamp: Any
+    ordinal: Any
     payload: _Payload
 
 
+class _Start(NamedTuple):
+    """Where the context begins: its first entry, and the summary of what is older."""
+
+    id: str
+    summary: str = ""
+
+
 def read(file: IO[bytes], path: Path) -> Session:
-    head = [record for _, record in islice(read_records(file, []), _HEAD_RECORDS)]
+    head = list(islice(head_records(file, []), _HEAD_RECORDS))
     facts, meta = glance(head, [], path), meta_in(head)
     damage: list[Damage] = []
     if not meta:
@@ -71,8 +78,9 @@ def read(file: IO[bytes], path: Path) -> Session:
     file.seek(0)
     started = to_ms(meta.get("timestamp"))
     rollout = _Rollout(started, as_text(meta.get("model_provider")) or "openai")
+    inherited = (record for _, _, record in inherited_records(meta, path, damage, _Record))
     own = (record for *_, record in skim_records(file, _Record, damage))
-    entries = rollout.entries(chain(inherited_records(meta, path, _Record, damage), own), facts.title)
+    entries = rollout.entries(chain(inherited, own), facts.title)
     return converted_session("codex", facts, started, entries, damage, rollout.losses)
 
 
@@ -86,8 +94,9 @@ class _Rollout:
         self._calls: dict[str, Json] = {}
         """Those still without a result."""
         self._last_call_id = ""
-        self._turns: list[tuple[Tip, str]] = []
-        """The prompts on the active branch, each with the tip before it."""
+        self._start = _Start(self._chain.next_id)
+        self._turns: list[tuple[Tip, _Start, str]] = []
+        """The prompts on the active branch, each after the state that a rollback returns to."""
         self._total: object = None
         self._early_usage: Json | None = None
         self._context_tokens = 0
@@ -98,8 +107,8 @@ class _Rollout:
             match record.get("type"), payload.get("type"):
                 case "event_msg", "token_count":
                     yield from self._count_tokens(as_object(payload.get("info")))
-                case "event_msg", "turn_aborted" if len(self._held) == 1 and not tool_calls(self._held[0]):
-                    self._held[0]["stopReason"] = "aborted"
+                case "event_msg", "turn_aborted":
+                    yield from self._abort(to_ms(record.get("timestamp")))
                 case "event_msg", "task_started":
                     yield from self._end_turn()
                 case "event_msg", "thread_rolled_back":
@@ -133,8 +142,7 @@ class _Rollout:
             message["toolCallId"] = message["toolCallId"] or self._last_call_id  # a web search has no id
             if call := self._calls.pop(message["toolCallId"], {}):
                 message["toolName"] = call["name"]
-                if not message["isError"] and (details := details_of(call, message)):
-                    message["details"] = message.get("details", {}) | details
+                judge(call, message)
             if self._held:
                 self._held.append(message)
             else:
@@ -144,12 +152,22 @@ class _Rollout:
         else:
             yield from self._end_turn()
             if message["role"] == "user":
-                self._turns.append((self._chain.tip, text_of(message)[:_KEPT_PROMPT_CHARACTERS]))
+                self._turns.append((self._chain.tip, self._start, text_of(message)[:_KEPT_PROMPT_CHARACTERS]))
             yield from self._chain.add_message(message)
+
+    def _abort(self, time: int) -> Iterator[Json]:
+        """No result may follow an aborted reply, so after calls the mark is a reply of its own."""
+        mark = parts.interruption(reply()) | {"provider": self._provider, "timestamp": time}
+        if not self._held:
+            yield from self._chain.add_message(mark)
+        elif len(self._held) == 1 and not tool_calls(self._held[0]):
+            self._held[0] = parts.interruption(self._held[0])
+        else:
+            self._held.append(mark)
 
     def _release(self) -> Iterator[Json]:
         held, self._held = self._held, []
-        for message in sorted(held, key=lambda message: message["role"] == "custom"):  # results come first
+        for message in held[:1] + sorted(held[1:], key=lambda later: later["role"] != "toolResult"):
             yield from self._chain.add_message(message)
 
     def _end_turn(self) -> Iterator[Json]:
@@ -194,18 +212,22 @@ class _Rollout:
 
     def _roll_back(self, count: int) -> None:
         if count > 0 and self._turns:
-            self._chain.tip = self._turns[-count:][0][0]
+            self._chain.tip, start, _ = self._turns[-count:][0]
+            self._start = start if self._chain.tip.id else _Start(self._chain.next_id)
             del self._turns[-count:]
 
     def _compact(self, payload: Json, time: int) -> Iterator[Json]:
         yield from self._end_turn()
         text, history = as_text(payload.get("message")), as_objects(payload.get("replacement_history"))
+        facts = {"tokensBefore": self._context_tokens, "timestamp": time}
         if not text and (not history or any(item.get("type") == "compaction" for item in history)):
             self.losses["encrypted summaries"] += 1
-            yield from self._chain.add_message(parts.shown("compaction", _ENCRYPTED) | {"timestamp": time})
+            # Only the latest compaction counts, so this one takes over what the context began with.
+            mark = parts.summary(f"{self._start.summary}\n\n{_ENCRYPTED}".lstrip())
+            yield from self._chain.add_message(mark | facts | {"firstKeptEntryId": self._start.id})
             return
-        summary = parts.summary(text) | {"tokensBefore": self._context_tokens, "timestamp": time}
-        yield from self._chain.add_message(summary)
+        self._start = _Start(self._chain.next_id, text)
+        yield from self._chain.add_message(parts.summary(text) | facts)
         # What Codex kept is in the history already, so it is repeated for the model alone.
         kept = [text_of(message) for item in history for message in item_messages(item, self.losses)]
         if kept := [said for said in (kept if history else self._latest_prompts()) if said and said != text]:
@@ -215,7 +237,7 @@ class _Rollout:
 
     def _latest_prompts(self) -> list[str]:
         prompts, room = [], _KEPT_PROMPT_CHARACTERS
-        for _, prompt in reversed(self._turns):
+        for *_, prompt in reversed(self._turns):
             if (room := room - len(prompt)) < 0:
                 break
             prompts.append(prompt)

@@ -1,9 +1,11 @@
 """A rollout's identity, and its title, which Codex keeps in a file of its own."""
 
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from resumo.formats.codex.items import messages_in
+from resumo.formats.codex.lineage import home_of, inherited_records, meta_in
 from resumo.formats.glance import Glance, first_prompt
 from resumo.formats.parts import between_tags
 from resumo.session.header import session_stem
@@ -11,8 +13,6 @@ from resumo.session.jsonl import Json, read_records
 from resumo.session.messages import blocks
 from resumo.session.reading import open_for_reading
 from resumo.session.values import as_object, as_text
-
-STORES = ("sessions", "archived_sessions")
 
 
 def glance(head: list[Json], tail: list[Json], path: Path) -> Glance:
@@ -22,29 +22,15 @@ def glance(head: list[Json], tail: list[Json], path: Path) -> Glance:
     # The flat shape names its directory only in the text that it injects.
     texts = (as_text(block.get("text")) for record in head for block in blocks(record))
     injected = (text for text in texts if text.startswith("<environment_context>"))
+    history = chain((record for *_, record in inherited_records(meta, path, [])), head)
     return Glance(
         id=thread_id,
         cwd=as_text(meta.get("cwd")) or between_tags(next(injected, ""), "cwd"),
         title=titles_near(path).get(thread_id) or None,
-        first_prompt=first_prompt(message for record in head for message in messages_in(record)),
+        first_prompt=first_prompt(message for record in history for message in messages_in(record)),
         parent=as_text(meta.get("forked_from_id")) or None,
         is_subagent="subagent" in as_object(meta.get("source")),
     )
-
-
-def meta_in(head: list[Json]) -> Json:
-    """The first one: a fork replays its parent's after its own."""
-    for record in head:
-        if record.get("type") == "session_meta":
-            return as_object(record.get("payload"))
-        if "type" not in record and "id" in record:
-            return record
-    return {}
-
-
-def home_of(rollout: Path) -> Path | None:
-    """Codex's folder, if the file is in its place there."""
-    return next((folder.parent for folder in rollout.parents if folder.name in STORES), None)
 
 
 def titles_near(rollout: Path) -> dict[str, str]:

@@ -44,31 +44,31 @@ def item_messages(item: Json, losses: Losses) -> list[Json]:
         case "message":
             return _said(item.get("role"), list(_text_and_images(blocks(item), losses)))
         case "reasoning":
-            return [_reply(_thinking(item))]
+            return [reply(_thinking(item))]
         case "function_call" | "tool_search_call":
             name = item.get("name", "tool_search")
-            return [_reply(parts.call_block(call_id, name, parsed(item.get("arguments"))))]
+            return [reply(parts.call_block(call_id, name, parsed(item.get("arguments"))))]
         case "custom_tool_call":
-            return [_reply(parts.call_block(call_id, item.get("name"), as_text(item.get("input"))))]
+            return [reply(parts.call_block(call_id, item.get("name"), as_text(item.get("input"))))]
         case "local_shell_call":
-            return [_reply(parts.call_block(call_id, "local_shell", item.get("action")))]
+            return [reply(parts.call_block(call_id, "local_shell", item.get("action")))]
         case "function_call_output" | "custom_tool_call_output":
             return [_result(call_id, item.get("output"), losses)]
         case "tool_search_output":
             return [parts.result(call_id, [text_block(encode(item.get("tools")).decode())])]
         case "web_search_call":  # run by the server, so no output follows
             call = parts.call_block(call_id, "web_search", item.get("action"))
-            return [_reply(call), parts.result(call_id, [text_block(as_text(item.get("status")))])]
+            return [reply(call), parts.result(call_id, [text_block(as_text(item.get("status")))])]
         case "image_generation_call" if image := as_text(item.get("result")):
             call = parts.call_block(call_id, "image_generation", item.get("revised_prompt"))
-            return [_reply(call), parts.result(call_id, [parts.image_block(image, "image/png")])]
+            return [reply(call), parts.result(call_id, [parts.image_block(image, "image/png")])]
         case "ghost_snapshot":
             return []
     parts.lose(losses, "items", item)
     return []
 
 
-def _reply(*content: Json) -> Json:
+def reply(*content: Json) -> Json:
     return parts.reply(list(content), "openai-codex-responses", "openai", "")
 
 
@@ -95,7 +95,7 @@ def _said(role: object, content: list[Json]) -> list[Json]:
     if not content:
         return []
     if role == "assistant":
-        return [_reply(*content)]
+        return [reply(*content)]
     if role != "user":
         return [parts.injected(content)]
     messages, typed = [], []

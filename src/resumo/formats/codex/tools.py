@@ -33,17 +33,31 @@ def shell_output(text: str) -> tuple[str, int | None]:
     return text, None
 
 
-def details_of(call: Json, result: Json) -> Json:
-    """The todo list or the diff, for a call that succeeded. Both are told by the call alone."""
+def judge(call: Json, result: Json) -> None:
+    """Add to a result what only its call tells: the todo list, a patch's diff, or that the patch failed."""
+    details: Json = {}
+    if (patch := _patch_in(call)) is not None:
+        # A patch that does not fit or is rejected has neither an exit code nor an error flag.
+        result["isError"] |= not re.search(r"(?m)^Success\b", text_of(result)[:1000])
+        details = _patch_details(patch)
+    elif call["name"] == "update_plan" and "plan" in call["arguments"]:
+        steps = as_objects(call["arguments"]["plan"])
+        details = parts.todo_details((step.get("step"), step.get("status")) for step in steps)
+    if details and not result["isError"]:
+        result["details"] = result.get("details", {}) | details
+
+
+def _patch_in(call: Json) -> str | None:
+    """Codex takes a patch through its own tool, and as a shell command."""
     arguments = call["arguments"]
-    if call["name"] == "update_plan" and "plan" in arguments:
-        return parts.todo_details(
-            (step.get("step"), step.get("status")) for step in as_objects(arguments["plan"])
-        )
-    match call["name"], arguments:
-        case ("apply_patch", {"input": patch}) | (_, {"command": ["apply_patch", patch]}):
-            return _patch_details(as_text(patch)) if "Success" in text_of(result)[:200] else {}
-    return {}
+    if call["name"] == "apply_patch":
+        return as_text(arguments.get("input"))
+    match arguments.get("command") or arguments.get("cmd"):
+        case ["apply_patch", str(patch)]:
+            return patch
+        case str(script) | [_, _, str(script)] if re.match(r"(cd [^\n&]+&& *)?apply_patch *<<", script):
+            return script.partition("\n*** End Patch")[0]
+    return None
 
 
 def _patch_details(patch: str) -> Json:
