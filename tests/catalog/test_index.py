@@ -165,3 +165,11 @@ def test_killing_the_builder_at_any_moment_loses_no_answer(large_store, project)
         wait_for_builder()
         assert everything_is_indexed()
         assert found("mark0") == large_store
+
+
+def test_an_index_with_another_number_is_removed(store):
+    chat("hello", id="it").save(store)
+    index_path().parent.mkdir(parents=True, exist_ok=True)
+    index_path().with_name("index-1.sqlite").write_text("zzprivatezz")
+    assert found("hello") == ["it"]
+    assert b"privatezz" not in index_bytes()

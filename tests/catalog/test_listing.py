@@ -89,6 +89,17 @@ def test_a_project_has_the_same_sessions_through_a_symlink(home, project, store)
     assert labels() == labels(Project.at(link)) == labels(all_projects=True) == ["direct", "linked"]
 
 
+@pytest.mark.parametrize("linked", range(4))
+def test_a_symlinks_sessions_are_found_in_a_folder_that_another_project_shares(home, project, store, linked):
+    link, other = home / "c-d", home / "c" / "d"
+    link.symlink_to(project)
+    other.mkdir(parents=True)
+    for number in range(4):
+        cwd = link if number == linked else other
+        chat(cwd.name, cwd=str(cwd)).save(store.with_name("-c-d") / f"{number}.jsonl")
+    assert (labels(), labels(Project.at(other))) == (["c-d"], ["d"] * 3)
+
+
 def test_sub_agents_and_bookkeeping_are_not_listed_or_continued(home, store, five_agents):
     helper = Script()
     helper.add("session_init", systemPrompt="help", task="look", tools=[])
@@ -202,3 +213,15 @@ def test_a_real_session_lists_as_it_opens(sample, store):
     assert (str(listing.path), listing.problem) == (path, None)
     assert (listing.id, listing.cwd, listing.title) == (session.id, session.cwd, session.title)
     assert listing.first_prompt
+
+
+def test_an_unreadable_file_can_be_deleted_only_in_our_store(store, home, tmp_path):
+    ours, theirs = store / "junk.jsonl", home / ".pi/agent/sessions/--x--/junk.jsonl"
+    refused = [theirs, tmp_path / "junk.jsonl", store / "notes.txt"]
+    for path in (ours, *refused):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("junk")
+    for path in (*refused, store):
+        assert "Cannot open" in resumo("delete", path, status=1).stderr
+    resumo("delete", ours)
+    assert not ours.exists() and all(path.exists() for path in refused)

@@ -66,6 +66,7 @@ def test_with_a_session_dir_no_store_is_looked_in(store, tmp_path):
 
 def test_a_reverted_codex_thread_resolves_to_its_newer_file(home):
     thread = "c0de0000-0000-4000-8000-000000000002"
-    aged(codex_session(home / ".codex", thread, "before"), 1)
     newer = codex_session(home / ".codex", thread, "after", suffix="_11111111-0000-4000-8000-000000000003")
-    assert resolve(thread, Project.at()) == newer
+    aged(newer, 1)
+    codex_session(home / ".codex", thread, "before, and touched since")
+    assert resolve(thread, Project.at()) == resolve("1111", Project.at()) == newer

@@ -22,7 +22,7 @@ def found(query):
     """The ids of the sessions that match, which must be the same with the index and without."""
     listings = search_sessions(query, Project.at(), all_projects=True)
     scope = Scope(Project.at(), all_projects=True)
-    assert look_up(scope.files, [])[0] == {file.path for file in scope.files}
+    assert look_up(scope.searched_files, [])[0] == {file.path for file in scope.searched_files}
     if terms := parse_query(query):
         scanned = ranked(Search(scope, terms).hits(use_index=False, early=True))
         assert [hit.listing.path for hit in scanned] == [listing.path for listing in listings], query
@@ -35,7 +35,9 @@ def found(query):
         ("The Login redirect", ["login", "LOG", "redirect the", '"login redirect"'], ["ogin", "login other"]),
         ("one two\nthree", ['"two three"', '"one tw', "“one two”"], ['"one three"', '"two one"', '"one tw"']),
         ("parse_config_file()", ["parse_config", "config", "file()"], ["parse_file", "parse-config"]),
-        ("getHTTPResponse readFile", ["gethttp", "HTTPResp", "readfile", "file"], ["ile", "response"]),
+        ("getHTTPResponse readFile", ["gethttp", "HTTPResp", "readfile", "file", "response"], ["ile", "ttp"]),
+        ("HTTPServer utf8Decode sha256sum", ["Server", "decode", "utf8"], ["pserver", "sum", "8"]),
+        ("كِتَاب שָׁלוֹם مدرسة", ["كتاب", "שלום", "كِتَاب", "مَدْرَسَة"], ["كتب", "שלם"]),
         ("see src/auth/token.py:12", ["src/auth", "token.py", "auth/token.py:12"], ["src/token.py"]),
         ("Café in São Paulo", ["cafe", "CAFÉ", "cafe\u0301", "sao"], ["afe", "cafes"]),
         ("cafe\u0301s Straße Łódź", ["cafés", "strasse", "lodz"], ["odz"]),
@@ -154,6 +156,37 @@ def test_a_real_session_is_found_by_a_word_from_its_middle(sample, store):
 def test_a_query_may_start_with_a_dash(store):
     chat("git push --force-with-lease").save(store)
     assert "git push" in resumo("search", "--all", "--", "--force-with").stdout
+    for query in (["--force-with"], ["->"], ["git", "--force"]):
+        assert "Put `--` before" in resumo("search", *query, status=2).stderr
+
+
+def test_a_sub_agents_text_is_found_under_its_parent_also_when_it_grows(home, store):
+    ours = chat("delegate", id="ours").save(store)
+    helper = chat("zebra task")
+    helper.save(ours.with_suffix("") / "0-Helper.jsonl")
+    theirs = claude_session(home / ".claude", "c1a0de00-0000-4000-8000-000000000001", "delegate")
+    inner = claude_session(home / ".claude", "c1", "run tree -L 3", name="agent-1.jsonl", isSidechain=True)
+    (theirs.with_suffix("") / "subagents").mkdir(parents=True)
+    inner.rename(theirs.with_suffix("") / "subagents" / inner.name)
+    assert (found("zebra delegate"), found('"tree -L 3"'), found("zebra tree")) == (
+        ["ours"],
+        [theirs.stem],
+        [],
+    )
+    assert [one.snippet for one in search_sessions("tree", Project.at())] == ["run tree -L 3"]
+    helper.assistant("quagga")
+    helper.save(ours.with_suffix("") / "0-Helper.jsonl")
+    assert found("quagga") == ["ours"]
+
+
+def test_a_reverted_codex_thread_is_one_session_with_the_history_that_it_inherits(home):
+    thread = "c0de0000-0000-4000-8000-000000000002"
+    first = codex_session(home / ".codex", thread, "aardvark")
+    base = {"thread_id": thread, "end_ordinal_exclusive": 2}
+    live = codex_session(home / ".codex", thread, "cheetah", suffix=f"_{thread[:-1]}3", history_base=base)
+    first.write_text(first.read_text() + first.read_text().splitlines()[1].replace("aardvark", "badger"))
+    assert [(one.path, one.label) for one in search_sessions("", Project.at())] == [(live, "aardvark")]
+    assert (found("aardvark cheetah"), found("badger")) == ([thread], [])
 
 
 def test_the_start_of_an_id_finds_its_session(store):

@@ -158,12 +158,25 @@ def test_sessions_that_are_open_or_another_agents_cannot_be_changed(terminal, se
                 terminal.wait_for("Esc close")
 
 
-def test_an_unreadable_file_is_shown_and_cannot_be_chosen(terminal, sessions, store):
+def test_an_unreadable_file_is_shown_and_can_be_deleted_but_not_chosen(terminal, sessions, store):
     (store / "empty.jsonl").touch()
     open_picker(terminal)
     row(terminal, "[unreadable] empty.jsonl")
     terminal.type(ENTER)
     terminal.wait_for("This file is unreadable: the file is empty.")
+    terminal.resize(24, 30)
+    terminal.wait_until(lambda: "│" not in terminal.visible)
+    terminal.type(ENTER)
+    terminal.wait_until(lambda: terminal.screen.display[-2].strip() == "unreadable: the file")
+    terminal.type(control("d") + "y")
+    terminal.wait_for("Moved to the trash")
+    assert not (store / "empty.jsonl").exists()
+
+
+def test_a_reply_that_is_cut_in_the_preview_ends_with_an_ellipsis(terminal, store):
+    chat("go", "the start" + " " * 2000 + "the end").save(store)
+    open_picker(terminal)
+    terminal.wait_for("the start …")
 
 
 def test_traceless_searches_without_writing_anything(terminal, sessions, home):

@@ -13,7 +13,7 @@ def build_index(project: Project) -> None:
     """The project's sessions first, and the newest first."""
     with writing() as database:
         for all_projects in (False, True):
-            add_files(database, Scope(project, all_projects=all_projects).files)
+            add_files(database, Scope(project, all_projects=all_projects).searched_files)
         erase_dropped(database)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from resumo.catalog.listing import Listing, Scope
 from resumo.catalog.project import Project
 from resumo.catalog.raw import first_bytes
-from resumo.catalog.stores import SessionFile
+from resumo.catalog.stores import SessionFile, rollout_name
 from resumo.errors import ResumoError
 from resumo.terminal_text import one_line
 
@@ -52,10 +52,12 @@ def _name_allows(file: SessionFile, prefix: str) -> bool:
 
 
 def _among(scope: Scope, files: Iterable[SessionFile], prefix: str) -> list[Listing]:
-    found: dict[object, Listing] = {}
-    for listing in filter(None, (scope.listing(file, hasty=True) for file in files)):
-        if listing.id.lower().startswith(prefix):
-            # Codex goes on in a newer file with the same id when a thread is reverted.
-            found.setdefault(listing.id if listing.agent == "codex" else listing.path, listing)
-    exact = [listing for listing in found.values() if listing.id.lower() == prefix]
-    return exact or list(found.values())
+    listings = list(filter(None, (scope.listing(file, hasty=True) for file in files)))
+    exact = [listing for listing in listings if prefix in _ids(listing)]
+    return exact or [listing for listing in listings if any(one.startswith(prefix) for one in _ids(listing))]
+
+
+def _ids(listing: Listing) -> list[str]:
+    """A reverted Codex thread also goes by the id that its file's name ends with."""
+    name = rollout_name(str(listing.path))
+    return [listing.id.lower(), *(name[2:] if name else ())]

@@ -50,7 +50,7 @@ class IndexUnusable(Exception):
 
 def index_path() -> Path:
     """The number goes up whenever the tables, or what counts as a word, change."""
-    return platformdirs.user_cache_path("resumo") / "index-1.sqlite"
+    return platformdirs.user_cache_path("resumo") / "index-2.sqlite"
 
 
 @contextmanager
@@ -83,6 +83,9 @@ def writing() -> Iterator[sqlite3.Connection]:
     """
     path = index_path()
     note = path.with_suffix(".crc")
+    if not path.exists():  # an index with another number would keep the words of deleted sessions for ever
+        for other in path.parent.glob("index-*.sqlite"):
+            _discard(other)
     checksum = b""
     with suppress(FileNotFoundError):
         if (checksum := note.read_bytes()) != _checksum(path):

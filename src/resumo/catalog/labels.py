@@ -26,8 +26,7 @@ def title(listing: Listing) -> str:
     """With what is wrong in front, where a narrow terminal does not cut it off."""
     if listing.problem is None:
         return one_line(listing.label)
-    kind = listing.problem.partition(":")[0]
-    return one_line(f"[{kind}] {listing.label or listing.path.name}")
+    return one_line(f"[{listing.problem.kind}] {listing.label or listing.path.name}")
 
 
 def directory(listing: Listing) -> str:

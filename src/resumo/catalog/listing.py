@@ -3,17 +3,30 @@
 import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from resumo.catalog.project import Project
 from resumo.catalog.raw import recorded_cwd
-from resumo.catalog.stores import SessionFile, files_in, folder_names, folders_of, store_of, stores_for
-from resumo.catalog.summary import NO_CONVERSATION, Summary, retitled, summarize
+from resumo.catalog.stores import (
+    Namesakes,
+    SessionFile,
+    files_in,
+    folder_names,
+    folders_of,
+    store_of,
+    stores_for,
+    without_reverted,
+)
+from resumo.catalog.summary import NO_CONVERSATION, Problem, Summary, retitled, summarize
 from resumo.session.jsonl import Json
 from resumo.session.session import Agent
+
+if TYPE_CHECKING:
+    from resumo.catalog.annexes import Annex
 
 
 class Listing(Struct, frozen=True, gc=False):
@@ -30,14 +43,19 @@ class Listing(Struct, frozen=True, gc=False):
     first_prompt: str = ""
     parent: str | None = None
     """The id or path of the session that it was forked from."""
-    problem: str | None = None
-    """Why the file cannot be read, or the damage seen at its start or end."""
+    problem: Problem | None = None
     snippet: str | None = None
     """The text around a match, in search results."""
 
     @property
     def label(self) -> str:
         return self.title or self.first_prompt or ("" if self.problem else "(no messages)")
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether resumo may change it: it is in our store, or in none and in our format."""
+        store = store_of(self.path)
+        return store == "xcsh" if store else self.agent not in ("claude", "codex")
 
     def to_json(self) -> Json:
         return {
@@ -50,7 +68,7 @@ class Listing(Struct, frozen=True, gc=False):
             "modified": self.modified.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
             "size": self.size,
             "parentSession": self.parent,
-            "problem": self.problem,
+            "problem": self.problem and str(self.problem),
             **({} if self.snippet is None else {"snippet": self.snippet}),
         }
 
@@ -64,15 +82,32 @@ class Scope:
         self._listings: dict[str, Listing] = {}
         self._owns = cache(project.owns)
         self._names = folder_names(project)
-        self.files = sorted(self._find_files(), key=lambda file: file.mtime_ns, reverse=True)
+        self._namesakes = Namesakes()
+        self.files = sorted(
+            without_reverted(self._find_files()), key=lambda file: file.mtime_ns, reverse=True
+        )
         """Newest first. Some may turn out to be a sub-agent's or another project's."""
+
+    @cached_property
+    def annexes(self) -> "dict[str, list[Annex]]":
+        """By the path of each session that has any."""
+        from resumo.catalog.annexes import annexes_of
+
+        return {file.path: found for file in self.files if (found := annexes_of(file))}
+
+    @cached_property
+    def searched_files(self) -> list[SessionFile]:
+        """The sessions' own files, and then their annexes."""
+        others = {file.path: file for found in self.annexes.values() for file, _ in found}
+        own = {file.path for file in self.files} if others else set()
+        return self.files + [file for path, file in others.items() if path not in own]
 
     def consult_index(self) -> None:
         """Have the search index catch up, and take from it what it knows of the files."""
         from resumo.catalog.index import stored_summaries
         from resumo.catalog.indexer import catch_up
 
-        catch_up(self.project, self.files)
+        catch_up(self.project, self.searched_files)
         self.summaries |= {path: retitled(one, path) for path, one in stored_summaries(self.files).items()}
 
     def listings(self, *, hasty: bool = False) -> Iterator[Listing]:
@@ -107,7 +142,7 @@ class Scope:
         glance = summary.glance
         if glance.is_subagent or self.agent not in (None, file.agent or summary.writer):
             return False
-        if file.agent == "claude" and (summary.problem or "").endswith(NO_CONVERSATION):
+        if file.agent == "claude" and summary.problem == NO_CONVERSATION:
             return False  # Claude Code leaves many files with nothing but bookkeeping
         if self.all_projects:
             return True
@@ -123,12 +158,16 @@ class Scope:
                     yield from files_in(folder, store.agent, seen)
 
     def _may_hold_project(self, folder: str) -> bool:
-        """A folder with another name does if it was named after a symlink, which one of its files tells."""
+        """A folder with another name does if it was named after a symlink to the project.
+
+        One file tells the path that the name stands for, but the others may have come from its namesakes.
+        """
         if os.path.basename(folder) in self._names:
             return True
         files = files_in(folder, None, set())
         cwds = (recorded_cwd(file.path) or summarize(file.path, hasty=True).glance.cwd for file in files)
-        return self._owns(next(filter(None, cwds), ""))
+        cwd = next(filter(None, cwds), "")
+        return self._owns(cwd) or any(map(self._owns, self._namesakes.of(cwd)))
 
 
 def list_sessions(

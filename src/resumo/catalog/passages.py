@@ -1,16 +1,18 @@
 """The text of a session that can be searched, and finding a term in a file's own bytes."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
 from enum import IntEnum
 from typing import IO
 
 from msgspec import Struct
 
 from resumo.catalog.query import Term
-from resumo.catalog.raw import line_blocks, lines_with
-from resumo.catalog.summary import reader_of
+from resumo.catalog.raw import line_blocks, lines_with, open_unpacked
 from resumo.catalog.words import NEVER_IN_WORDS, fold
+from resumo.errors import NotASession
 from resumo.formats.detect import Format
+from resumo.formats.opening import reader_of
 from resumo.session.jsonl import Json, records_in
 from resumo.session.messages import blocks
 from resumo.session.values import as_objects, as_text
@@ -38,6 +40,8 @@ class Part(Struct, frozen=True, gc=False):
     place: int = Place.PROMPT
     start: int = 0
     stop: int = 1 << 62
+    annex: str = ""
+    """The file's path, if it is not the session's own."""
 
 
 class Match(Struct, frozen=True):
@@ -88,12 +92,14 @@ def _strings(value: object) -> Iterator[str]:
                 waiting += reversed(items)
 
 
-class FileSearch:
-    """Looks for terms in one open file, decoding only the lines whose bytes allow a match."""
+class SessionSearch(ExitStack):
+    """Looks for terms in one session's files, decoding only the lines whose bytes allow a match."""
 
-    def __init__(self, file: IO[bytes], format: Callable[[], Format | None], checkpoint: Checkpoint) -> None:
+    def __init__(self, path: str, format: Callable[[], Format | None], checkpoint: Checkpoint) -> None:
         """`format` is asked only once a line needs decoding."""
-        self._file, self._format, self._checkpoint = file, format, checkpoint
+        super().__init__()
+        self._path, self._format, self._checkpoint = path, format, checkpoint
+        self._open: tuple[str, IO[bytes]] | None = None
 
     def best(self, term: Term, parts: Iterable[Part], *, thorough: bool = True) -> Match | None:
         """The first match in the highest place.
@@ -101,14 +107,14 @@ class FileSearch:
         Without `thorough` this is twice as fast, and misses a term that accents or escapes disguise.
         """
         best = None
-        for part in sorted(parts, key=lambda part: (-part.place, part.start)):
+        for part in sorted(parts, key=lambda part: (-part.place, part.annex, part.start)):
             if best and best.part.place >= part.place:
                 break
             for line, place, text in self._passages(term, part, thorough):
                 if (best is None or place > best.part.place) and (
                     at := term.first_in(fold(text))
                 ) is not None:
-                    best = Match(Part(place, *line), text, at)
+                    best = Match(Part(place, *line, part.annex), text, at)
                     if place >= part.place:
                         break
         return best
@@ -116,13 +122,22 @@ class FileSearch:
     def _passages(
         self, term: Term, part: Part, thorough: bool
     ) -> Iterator[tuple[tuple[int, int], Place, str]]:
-        for offset, block in line_blocks(self._file, part.start, part.stop):
-            self._checkpoint()
-            for start, stop in _promising_lines(block, term, thorough):
-                if (format := self._format()) is None:
-                    return
-                for place, text in passages_in(block[start:stop], format):
-                    yield (offset + start, offset + stop), place, text
+        with suppress(OSError, NotASession):  # the session's listing says why
+            for offset, block in line_blocks(self._file(part.annex or self._path), part.start, part.stop):
+                self._checkpoint()
+                for start, stop in _promising_lines(block, term, thorough):
+                    if (format := self._format()) is None:
+                        return
+                    for place, text in passages_in(block[start:stop], format):
+                        yield (offset + start, offset + stop), min(place, Place(part.place)), text
+
+    def _file(self, path: str) -> IO[bytes]:
+        """The last one stays open, so that an archive is not unpacked again for each term."""
+        if self._open is None or self._open[0] != path:
+            self._open = None
+            self.close()
+            self._open = path, self.enter_context(open_unpacked(path, []))
+        return self._open[1]
 
 
 def _promising_lines(block: bytes, term: Term, thorough: bool) -> list[tuple[int, int]]:

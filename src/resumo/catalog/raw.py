@@ -36,6 +36,16 @@ def line_blocks(
         start += len(block)
 
 
+def split_tail(file: IO[bytes], start: int, size: int) -> tuple[bytes, bytes]:
+    """Of `size` bytes from `start`: the end of a line that began earlier, and the lines that follow it."""
+    if start <= 0:
+        file.seek(0)
+        return b"", file.read(size)
+    file.seek(start - 1)
+    rest, newline, lines = file.read(size + 1).partition(b"\n")
+    return rest + newline, lines
+
+
 def lines_with(block: bytes, needle: bytes) -> Iterator[tuple[int, int]]:
     """Start and end of each line of the block that holds the needle."""
     stop = 0

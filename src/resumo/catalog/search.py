@@ -3,20 +3,17 @@
 import re
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from resumo.catalog.listing import Listing, Scope
-from resumo.catalog.passages import Checkpoint, FileSearch, Match, Part, Place
+from resumo.catalog.passages import Checkpoint, Match, Part, Place, SessionSearch
 from resumo.catalog.project import Project
 from resumo.catalog.query import Term, parse_query, unfolded_position
-from resumo.catalog.raw import open_unpacked
 from resumo.catalog.stores import SessionFile
 from resumo.catalog.words import ascii_words, fold
-from resumo.errors import NotASession
 from resumo.formats.detect import Format
 from resumo.session.session import Agent
 from resumo.terminal_text import one_line
@@ -43,6 +40,8 @@ class Search:
 
     def __init__(self, scope: Scope, terms: list[Term], checkpoint: Checkpoint = lambda: None) -> None:
         self._scope, self._terms, self._checkpoint = scope, terms, checkpoint
+        self._indexed: set[str] = set()
+        self._found: dict[Term, dict[str, list[Part]]] = {}
         self._today = time.time() // 3600 / 24
 
     def hits(self, *, use_index: bool = True, early: bool = False) -> Iterator[Hit]:
@@ -63,24 +62,30 @@ class Search:
 
     def _exact_matches(self, use_index: bool, early: bool) -> Iterator[tuple[SessionFile, list[Part]]]:
         """Each matching file, with the best part of it for each term."""
-        indexed: set[str] = set()
-        found: dict[Term, dict[str, list[Part]]] = {}
         if use_index:
             from resumo.catalog.index import look_up
 
-            indexed, found = look_up(self._scope.files, self._terms)
-        others = [file for file in self._scope.files if file.path not in indexed]
-        passes = [([file for file in self._scope.files if file.path in indexed], found, True)]
-        passes += [(others, {}, False)] * early + [(others, {}, True)]
-        for files, candidates, thorough in passes:
+            self._indexed, self._found = look_up(self._scope.searched_files, self._terms)
+        others = [file for file in self._scope.files if file.path not in self._indexed]
+        passes = [([file for file in self._scope.files if file.path in self._indexed], True)]
+        passes += [(others, False)] * early + [(others, True)]
+        for files, thorough in passes:
             for file in files:
                 self._checkpoint()
-                if not self._scope.rules_out(file) and (parts := self._match(file, candidates, thorough)):
+                if not self._scope.rules_out(file) and (parts := self._match(file, thorough)):
                     yield file, parts
 
-    def _match(
-        self, file: SessionFile, candidates: dict[Term, dict[str, list[Part]]], thorough: bool
-    ) -> list[Part] | None:
+    def _candidates(self, path: str, term: Term) -> list[Part]:
+        return self._found[term].get(path, []) if path in self._indexed else [Part()]
+
+    def _candidates_in_annexes(self, file: SessionFile, term: Term) -> list[Part]:
+        return [
+            Part(min(part.place, ours.place), part.start, min(part.stop, ours.stop), ours.annex)
+            for _, ours in self._scope.annexes.get(file.path, ())
+            for part in self._candidates(ours.annex, term)
+        ]
+
+    def _match(self, file: SessionFile, thorough: bool) -> list[Part] | None:
         summary = self._scope.summary(file) if thorough else self._scope.summaries.get(file.path)
         title = fold(summary.glance.title or "") if summary else b""
         session_id = fold(summary.glance.id).lower() if summary else b""
@@ -90,23 +95,21 @@ class Search:
             is_id = len(term.text) >= _ID_SHORTEST and session_id.startswith(term.text)
             if is_id or (title and term.first_in(title) is not None):
                 best[term] = _TITLE
-            elif not (parts := candidates[term].get(file.path) if candidates else [Part()]):
+                continue
+            own, annexed = self._candidates(file.path, term), self._candidates_in_annexes(file, term)
+            if not (own or annexed):
                 return None
-            elif candidates and term.index_is_exact:
-                best[term] = max(parts, key=lambda part: part.place)
+            likeliest = max(own + annexed, key=lambda part: part.place)
+            if term.index_is_exact and file.path in self._indexed and not likeliest.annex:
+                best[term] = likeliest
             else:
-                unsure[term] = parts
-        if unsure:
-            with (
-                suppress(OSError, NotASession),
-                open_unpacked(file.path, []) as lines,
-            ):  # its listing says why
-                content = FileSearch(lines, lambda: self._scope.summary(file).format, self._checkpoint)
-                for term, parts in unsure.items():
-                    if (match := content.best(term, parts, thorough=thorough)) is None:
-                        return None
-                    best[term] = match.part
-        return [best[term] for term in self._terms] if len(best) == len(self._terms) else None
+                unsure[term] = own + annexed
+        with SessionSearch(file.path, lambda: self._scope.summary(file).format, self._checkpoint) as content:
+            for term, parts in unsure.items():
+                if (match := content.best(term, parts, thorough=thorough)) is None:
+                    return None
+                best[term] = match.part
+        return [best[term] for term in self._terms]
 
     def _misspelt_titles(self) -> Iterator[Listing]:
         """The sessions whose label has each term, some of them with a slip of the fingers."""
@@ -154,8 +157,8 @@ def snippet_of(hit: Hit, checkpoint: Checkpoint = lambda: None) -> str:
     """One line of inert text around the match."""
     if hit.source:
         term, part = hit.source
-        with suppress(OSError, NotASession), open_unpacked(str(hit.listing.path), []) as lines:
-            if match := FileSearch(lines, lambda: hit.format, checkpoint).best(term, [part]):
+        with SessionSearch(str(hit.listing.path), lambda: hit.format, checkpoint) as content:
+            if match := content.best(term, [part]):
                 return _excerpt(match)
     return one_line(hit.listing.label, _SNIPPET_CHARACTERS)
 

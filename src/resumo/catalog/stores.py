@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -16,6 +16,8 @@ from resumo.session.session import Agent
 from resumo.settings import load_settings
 
 ENDINGS = (".jsonl", ".jsonl.gz", ".jsonl.zst")
+
+_ROLLOUT_NAME = r"/rollout-([-\dT]{19})-([-0-9a-f]{36})(?:_([-0-9a-f]{36}))?\.jsonl[^/]*$"
 
 
 class Store(Struct, frozen=True):
@@ -34,10 +36,14 @@ class SessionFile(Struct, frozen=True, gc=False):
     mtime_ns: int
     ctime_ns: int
     """Unlike the modification time, no program can set this back."""
+    has_folder: bool = False
+    """Whether something beside it has its name less `.jsonl`, as its artifact folder does."""
 
     @classmethod
-    def of(cls, path: str, agent: Agent | None, status: os.stat_result) -> "SessionFile":
-        return cls(path, agent, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    def of(
+        cls, path: str, agent: Agent | None, status: os.stat_result, has_folder: bool = False
+    ) -> "SessionFile":
+        return cls(path, agent, status.st_size, status.st_mtime_ns, status.st_ctime_ns, has_folder)
 
 
 def known_stores() -> list[Store]:
@@ -93,15 +99,48 @@ def folders_of(store: Store) -> list[str]:
 
 def folder_names(project: Project) -> tuple[str, ...]:
     """What the agents call the project's folder. Other projects can have the same names."""
-    claude = re.sub("[^A-Za-z0-9]", "-", unicodedata.normalize("NFC", str(project.cwd)))
-    return folder_name(project.cwd), absolute_folder_name(project.cwd), claude
+    return folder_name(project.cwd), absolute_folder_name(project.cwd), _flattened(str(project.cwd))
+
+
+def _flattened(path: str) -> str:
+    """Claude Code's name for a project. Paths that any agent gives one name are alike in this one."""
+    return re.sub("[^A-Za-z0-9]", "-", unicodedata.normalize("NFC", path))
+
+
+class Namesakes:
+    """Finds the paths whose sessions go in one folder, such as `/a-b` and `/a/b`."""
+
+    def __init__(self) -> None:
+        self._children: dict[str, dict[str, list[str]]] = {}
+
+    def of(self, cwd: str) -> Iterator[str]:
+        """Those that exist. Each directory on the way to one is listed only once."""
+        waiting = [("/", _flattened(cwd[1:]).split("-"))]
+        while waiting:
+            folder, words = waiting.pop()
+            children = self._listed(folder)
+            yield from children.get("-".join(words), ())
+            for count in range(1, len(words)):
+                for child in children.get("-".join(words[:count]), ()):
+                    waiting.append((child, words[count:]))
+
+    def _listed(self, folder: str) -> dict[str, list[str]]:
+        if folder not in self._children:
+            children = self._children[folder] = {}
+            for entry in _entries(folder):
+                if not entry.is_file(follow_symlinks=False):
+                    children.setdefault(_flattened(entry.name), []).append(entry.path)
+        return self._children[folder]
 
 
 def files_in(folder: str, agent: Agent | None, seen: set[tuple[int, int]]) -> Iterator[SessionFile]:
     """The folder's session files. `seen` keeps a file that has several names from coming twice."""
-    entries = {entry.name: entry for entry in _entries(folder) if entry.name.endswith(ENDINGS)}
+    entries = {entry.name: entry for entry in _entries(folder)}
     for name, entry in entries.items():
-        if name.startswith(".") or (not name.endswith(".jsonl") and name.rpartition(".")[0] in entries):
+        if not name.endswith(ENDINGS):
+            continue
+        has_stem = name.rpartition(".")[0] in entries
+        if name.startswith(".") or (has_stem and not name.endswith(".jsonl")):
             continue  # hidden, or the compressed twin of a plain file
         try:
             if not entry.is_file():
@@ -111,7 +150,28 @@ def files_in(folder: str, agent: Agent | None, seen: set[tuple[int, int]]) -> It
             continue
         if (identity := (status.st_dev, status.st_ino)) not in seen:
             seen.add(identity)
-            yield SessionFile.of(entry.path, agent, status)
+            yield SessionFile.of(entry.path, agent, status, has_stem)
+
+
+def rollout_name(path: str) -> tuple[str, str, str] | None:
+    """What the name of a Codex file tells: its time, its thread's id, and after a revert an id of its own."""
+    start = path.rfind("/rollout-")
+    found = start >= 0 and re.match(_ROLLOUT_NAME, path[start:])
+    return (found[1], found[2], found[3] or "") if found else None
+
+
+def without_reverted(files: Iterable[SessionFile]) -> list[SessionFile]:
+    """Codex goes on in a new file when a thread is reverted. Names tell which is last; copying changes times."""
+    others: list[SessionFile] = []
+    latest: dict[str, tuple[tuple[bool, str, str], SessionFile]] = {}
+    for file in files:
+        if name := rollout_name(file.path):
+            time, thread, own = name
+            if thread not in latest or (bool(own), time, own) > latest[thread][0]:
+                latest[thread] = (bool(own), time, own), file
+        else:
+            others.append(file)
+    return others + [file for _, file in latest.values()]
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

@@ -1,28 +1,24 @@
 """Sums up a session file from its two ends and the lines that name it."""
 
 import os
-from functools import cache
-from importlib import import_module
 from io import BytesIO
 from pathlib import Path
-from types import ModuleType
-from typing import IO
+from typing import IO, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from resumo.catalog.raw import line_blocks, lines_with, open_unpacked
+from resumo.catalog.raw import line_blocks, lines_with, open_unpacked, split_tail
 from resumo.errors import NotASession
-from resumo.formats.detect import Format, detect_format
+from resumo.formats.detect import Format, detect_format, head_records
 from resumo.formats.glance import Glance
+from resumo.formats.opening import reader_of
 from resumo.formats.pi import agent_of
 from resumo.session.header import session_stem
-from resumo.session.jsonl import MAX_LINE_BYTES, Damage, Json, read_lines, read_records, records_in
+from resumo.session.jsonl import MAX_LINE_BYTES, Damage, Json, read_records, records_in
 from resumo.session.session import RENAMES, Agent
 
-NO_CONVERSATION = "it holds no conversation"
-
-_HEAD_LINES, _HEAD_BYTES = 1000, 16 << 20
+_HEAD_BYTES = 16 << 20
 _TAIL_BYTES = 1 << 16
 _HASTY_BYTES = 1 << 20
 _PROMPT_CHARACTERS = 400
@@ -33,21 +29,27 @@ _TITLE_TYPES: dict[Format, tuple[str, ...]] = {
 }
 
 
+class Problem(Struct, frozen=True, gc=False):
+    """Why a file cannot be read, or the damage seen at its start or end."""
+
+    kind: Literal["unreadable", "damaged"]
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.cause}"
+
+
+NO_CONVERSATION = Problem("unreadable", "it holds no conversation")
+
+
 class Summary(Struct, frozen=True, gc=False):
     glance: Glance
     format: Format | None = None
     """None if the file is no session."""
     writer: Agent = "xcsh"
-    problem: str | None = None
-    """Starts with `unreadable: ` or `damaged: `."""
+    problem: Problem | None = None
     title_lines: tuple[int, ...] = ()
     """Where the records that name the session start, so that a file that grew need not be read again."""
-
-
-@cache
-def reader_of(name: Format) -> ModuleType:
-    """The module with the format's `glance` and `messages_in`."""
-    return import_module(f"resumo.formats.{name}")
 
 
 def summarize(path: str, *, hasty: bool = False, known: tuple[Summary, int] | None = None) -> Summary:
@@ -82,7 +84,7 @@ def _summarize(
     head_end, size = file.tell(), file.seek(0, os.SEEK_END)
     if (name := detect_format(head)) is None:
         if head and not damage:
-            raise NotASession(path, NO_CONVERSATION)
+            raise NotASession(path, NO_CONVERSATION.cause)
         raise NotASession(path, "it is not a session" if size else "the file is empty")
 
     start = known[1] if known else max(0, size - _HASTY_BYTES) if hasty else 0
@@ -90,20 +92,20 @@ def _summarize(
     tail_start = max(head_end, size - _TAIL_BYTES)
     later = [record for at in title_lines if head_end <= at < tail_start for record in _records_at(file, at)]
     later += _tail(file, tail_start, damage)
-    seen: Glance = reader_of(name).glance(head, later, path)
+    seen = reader_of(name).glance(head, later, path)
     glance = replace(seen, first_prompt=seen.first_prompt[:_PROMPT_CHARACTERS])
-    problem = f"damaged: {damage[0].problem}" if damage else None
+    problem = Problem("damaged", damage[0].problem) if damage else None
     return Summary(glance, name, agent_of(head[:3]) if name == "pi" else name, problem, title_lines)
 
 
 def _head(file: IO[bytes], path: Path, damage: list[Damage]) -> list[Json]:
     """The first records, as far as the first prompt or a little further."""
     head: list[Json] = []
-    for number, offset, line in read_lines(file, damage):
-        head += [record for *_, record in records_in(line, number, damage)]
-        if number >= _HEAD_LINES or offset > _HEAD_BYTES:
+    for record in head_records(file, damage):
+        head.append(record)
+        if file.tell() > _HEAD_BYTES:
             break
-        is_time_to_look = number >= 4 and number.bit_count() == 1
+        is_time_to_look = len(head) >= 4 and len(head).bit_count() == 1
         if (
             is_time_to_look
             and (name := detect_format(head))
@@ -114,7 +116,7 @@ def _head(file: IO[bytes], path: Path, damage: list[Damage]) -> list[Json]:
 
 
 def _unreadable(path: Path, cause: str) -> Summary:
-    return Summary(Glance(session_stem(path).rpartition("_")[2], ""), problem=f"unreadable: {cause}")
+    return Summary(Glance(session_stem(path).rpartition("_")[2], ""), problem=Problem("unreadable", cause))
 
 
 def _title_lines(
@@ -137,8 +139,7 @@ def _records_at(file: IO[bytes], offset: int) -> list[Json]:
 
 def _tail(file: IO[bytes], start: int, damage: list[Damage]) -> list[Json]:
     """The records of the lines that begin at `start` or later."""
-    file.seek(start - 1)
-    rest, newline, lines = file.read(_TAIL_BYTES + 1).partition(b"\n")
-    if rest.strip() and not newline and not rest.rstrip().endswith(b"}"):
+    rest, lines = split_tail(file, start, _TAIL_BYTES)
+    if rest.strip() and not rest.endswith(b"\n") and not rest.rstrip().endswith(b"}"):
         damage.append(Damage(None, "the file ends in the middle of a record"))
     return [record for _, record in read_records(BytesIO(lines), damage)]

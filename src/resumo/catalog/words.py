@@ -1,7 +1,8 @@
 """What counts as the same text, and as a word. The index and the search of files both go by this.
 
-A word is a run of ASCII letters and digits, once accents are gone; in `camelCase` one also starts at each
-hump. In other scripts a word may start at any character, so they need neither spaces nor a dictionary.
+A word is a run of ASCII letters and digits, once accents are gone; one also starts at each hump of
+`camelCase`, `HTTPServer` and `utf8Decode`. In other scripts a word may start at any character, so they need
+neither spaces nor a dictionary.
 """
 
 import re
@@ -20,9 +21,13 @@ NEVER_IN_WORDS = bytes([*range(0xC3), 0xE2, 0xF0])
 
 _SPACED = bytes(byte if byte in LETTERS else 32 for byte in range(256))
 _OUTSIDE_ASCII = r"[^\0-\x7f][^\0-\x7f]*"  # `re` skips ahead faster to a set than to a repeat
+_HUMP = rb"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]))"
 _PUNCTUATION = str.maketrans("‘’“”\xa0", "''\"\" ")
 _UNACCENTED = {
-    **dict.fromkeys(range(0x300, 0x370)),  # the marks of other scripts tell words apart, and stay
+    **dict.fromkeys(range(0x300, 0x370)),  # most marks of other scripts tell words apart, and stay
+    # Hebrew and Arabic are usually written without their vowel marks.
+    **dict.fromkeys([*range(0x591, 0x5BE), 0x5BF, 0x5C1, 0x5C2, 0x5C4, 0x5C5, 0x5C7]),
+    **dict.fromkeys([0x640, *range(0x64B, 0x660), 0x670]),
     **str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe"}),
 }
 
@@ -48,7 +53,7 @@ def _fold_letters(letters: str) -> str:
 
 def starts_word(folded: bytes, at: int) -> bool:
     before, here = folded[max(at - 1, 0) : at], folded[at : at + 1]
-    return not (before.isalnum() and here.isalnum()) or (before.islower() and here.isupper())
+    return not (before.isalnum() and here.isalnum()) or bool(re.compile(_HUMP).match(folded, at))
 
 
 def ascii_words(folded: bytes) -> list[bytes]:
@@ -68,6 +73,6 @@ def index_words(texts: Iterable[str]) -> str:
         words.update(ascii_words(folded))
         runs.update(other_runs(folded))
     mixed = b" ".join([word for word in words if not word.islower()])
-    words.update(re.findall(rb"[a-z](?=([A-Z]\w{0,%d}))" % (WORD_BYTES - 1), mixed))
+    words.update(re.findall(rb"%b(?<=(?=(\w{1,%d})).)" % (_HUMP, WORD_BYTES), mixed))
     grams = {run[at : at + GRAM_CHARACTERS] for run in runs for at in range(len(run))}
     return " ".join([b" ".join([word[:WORD_BYTES] for word in words]).decode(), *grams])

@@ -40,7 +40,9 @@ _FORMATTER = partial(RawDescriptionHelpFormatter, width=100, max_help_position=3
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{self.prog}: {message}\nSee `{self.prog} --help`.")
+        may_be_text = message.startswith("unrecognized arguments: -") or message.endswith("required: QUERY")
+        hint = "Put `--` before text that starts with a dash. " if may_be_text else ""
+        raise UsageError(f"{self.prog}: {message}\n{hint}See `{self.prog} --help`.")
 
     def parse_in_any_order(self, argv: list[str]) -> Namespace:
         """In Python 3.11, intermixed parsing drops `--` and takes what follows for options."""

@@ -23,6 +23,7 @@ from prompt_toolkit.layout import (
     Window,
 )
 from prompt_toolkit.layout.processors import AfterInput, BeforeInput, ConditionalProcessor
+from wcwidth import wrap
 
 from resumo import cells
 from resumo.catalog import labels
@@ -134,7 +135,7 @@ class Picker:
         )
         title = BufferControl(self._title, [BeforeInput(" New title: ", "class:accent")])
         footer = bar(self._draw_footer)
-        notice = Window(FormattedTextControl(lambda: self._notice), wrap_lines=True, dont_extend_height=True)
+        notice = Window(FormattedTextControl(lambda: self._notice), dont_extend_height=True)
         windows = [
             bar(partial(draw_heading, self._state)),
             Window(query, height=1),
@@ -159,7 +160,7 @@ class Picker:
         ]
         if not state.traceless:
             hints.append(("^F", "fork"))
-            if state.selected and self._is_ours(state.selected.listing):
+            if state.selected and state.selected.listing.is_ours:
                 hints += [("^R", "rename"), ("^D", "delete")]
         return draw_hints([*hints, ("Esc", "close")], width)
 
@@ -205,18 +206,14 @@ class Picker:
         self._state.ask(self._query.text, all_projects=all_projects)
 
     def _choose(self, listing: Listing, *, fork: bool = False) -> None:
-        if listing.problem and listing.problem.startswith("unreadable"):
+        if listing.problem and listing.problem.kind == "unreadable":
             self._tell(f"This file is {listing.problem}.", "class:bad")
         else:
             self._app.exit(result=Choice(listing.path, fork))
 
-    def _is_ours(self, listing: Listing) -> bool:
-        in_own_folder = self._state.project.session_dir and listing.agent not in ("claude", "codex")
-        return bool(in_own_folder) or listing.agent == "xcsh"
-
     def _may_change(self, listing: Listing) -> bool:
-        if not self._is_ours(listing):
-            self._tell(f"This session is in {listing.agent}'s store, which is only read.", "class:bad")
+        if not listing.is_ours:
+            self._tell("This session belongs to another agent, and is only read.", "class:bad")
         elif self._state.is_current(listing):
             self._tell("This is the current session.", "class:bad")
         elif is_in_use(listing.path):
@@ -264,4 +261,5 @@ class Picker:
             self._state.reload(select)
 
     def _tell(self, text: str, style: str) -> None:
-        self._notice = [(style, f" {one_line(text, 1000)}")]
+        width = max(2, get_app_session().output.get_size().columns - 2)
+        self._notice = [(style, "\n".join(f" {line}" for line in wrap(one_line(text, 1000), width)))]

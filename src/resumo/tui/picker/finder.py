@@ -33,7 +33,7 @@ class Finder:
     def share_indexed(self, all_projects: bool) -> float | None:
         from resumo.catalog.indexer import share_indexed
 
-        return share_indexed(self.scope(all_projects).files)
+        return share_indexed(self.scope(all_projects).searched_files)
 
     def first_rows(self, all_projects: bool, count: int) -> list[Row]:
         """For the first frame: up to `count` of the newest, and at least one if there is any."""

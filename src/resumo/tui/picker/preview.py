@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from resumo.catalog.listing import Listing
 from resumo.catalog.passages import Place, passages_in
-from resumo.catalog.raw import open_unpacked
+from resumo.catalog.raw import open_unpacked, split_tail
 from resumo.catalog.summary import summarize
 from resumo.errors import NotASession
 from resumo.formats.detect import Format
@@ -43,9 +43,9 @@ def read_preview(listing: Listing) -> Preview:
 
 
 def _last_turns(file: IO[bytes], format: Format, size: int) -> list[Turn]:
-    file.seek(max(0, file.seek(0, os.SEEK_END) - size))
+    _, lines = split_tail(file, file.seek(0, os.SEEK_END) - size, size)
     turns = [Turn()]
-    for line in BytesIO(file.read(size)):
+    for line in BytesIO(lines):
         for place, text in passages_in(line, format):
             if place is Place.PROMPT:
                 prompt = _compact(text)
@@ -58,4 +58,5 @@ def _last_turns(file: IO[bytes], format: Format, size: int) -> list[Turn]:
 def _compact(text: str) -> str:
     """The start of the text, without blank lines and code fences."""
     lines = (" ".join(line.split()) for line in inert(text[:_CHARACTERS]).split("\n"))
-    return "\n".join(line for line in lines if line and not line.startswith("```"))
+    start = "\n".join(line for line in lines if line and not line.startswith("```"))
+    return f"{start} …" if text[_CHARACTERS:].strip() else start

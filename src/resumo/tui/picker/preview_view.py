@@ -36,7 +36,7 @@ def _facts(state: State, listing: Listing, preview: Preview, width: int) -> list
         note = " (gone)" if preview.directory_is_gone else ""
         where = cells.clip_start(labels.directory(listing), width - 2 - len(note))
         lines.append([("class:faint", f" {where}"), ("class:bad", note)])
-    return lines + _paragraph(one_line(listing.problem or ""), " ", "class:bad", width, 2)
+    return lines + _paragraph(one_line(str(listing.problem or "")), " ", "class:bad", width, 2)
 
 
 def _ending(turns: list[Turn], width: int, height: int, terms: Sequence[Term]) -> list[Line]:
