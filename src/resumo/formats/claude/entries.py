@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from resumo.errors import describe
 from resumo.formats import parts
 from resumo.formats.chain import Chain, Losses, Tip, converted_session
 from resumo.formats.claude.details import Tasks, details_of
@@ -14,7 +13,7 @@ from resumo.formats.claude.outline import Outline
 from resumo.formats.claude.records import convert
 from resumo.formats.claude.sidechains import SidechainFiles
 from resumo.formats.claude.steps import Step, Thread
-from resumo.formats.subagents import SUBAGENT
+from resumo.formats.subagents import SUBAGENT, UNREADABLE
 from resumo.session.clock import to_ms
 from resumo.session.jsonl import Damage, Json, records_in
 from resumo.session.messages import tool_calls
@@ -136,8 +135,8 @@ class _Transcript:
             with open_for_reading(path) as file:
                 transcript = _Transcript(file, self._files, damage, self._losses, depth=self._depth)
                 entries = transcript._branch(transcript.thread)
-        except OSError as error:
-            self._damage.append(Damage(None, f"a sub-agent's transcript was not read. {describe(error)}"))
+        except OSError:
+            self._damage.append(UNREADABLE)
             return []
         self._damage += [Damage(None, f"{path.name}, {found}") for found in damage]
         return entries
