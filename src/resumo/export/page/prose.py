@@ -15,7 +15,7 @@ _CONTROL_BYTES = bytes([*range(9), 11, 12, *range(14, 32), 127])
 _NOTHING, _PIPE = "\x01", "\x02"
 _CODE_SPAN = r"(?<!`)`[^`\n]+`(?!`)"
 _FENCE = r"(?ms:^(`{3,}+)([\w+#.-]*+)\r?\n(.*?)(?:^\1[ \r]*$\n?|\Z))"
-_BEFORE_DEFINITION = r"(?m)^[-+*>\d.) \t]*+(?=\[(?:[^][\\]|\\.){1,999}+\]:)"
+_BEFORE_DEFINITION = r"(?m)^[-+*>\d.) \t]*+(?=\[(?>(?:[^][\\]|\\.){1,999})\]:)"
 
 
 class Markdown:

@@ -3,7 +3,9 @@
 import re
 
 _PIECE = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
-_PRONOUNCEABLE = re.compile(rb"(?i)(?=.{3})[^aeiouy]{0,3}(?:[aeiouy]{1,3}(?:[cpst]h|[^aeiouy]){0,4}+)++")
+_PRONOUNCEABLE = re.compile(
+    rb"(?i)(?=.{3})[^aeiouy]{0,3}(?>(?:[aeiouy]{1,3}(?>(?:[cpst]h|[^aeiouy]){0,4}))+)"
+)
 _REFERENCE = re.compile(
     rb"""(?x)
       ^\$[({] | ^\{\{ | [$\#]\{[A-Za-z_][\w.]*[}:\[(] | \$\([a-z]+[ ] | \{\{[ ] | ^<%

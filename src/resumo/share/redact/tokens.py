@@ -33,7 +33,7 @@ PREFIXES = tuple(prefix.lower() for prefix in _KIND_OF)
 
 _PREFIXED = re.compile(
     rb"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%%[0-9A-F]{2})|(?=[\w-]{3}[_-][A-Za-z0-9]{30}))"
-    rb"(%b)([\w-]{8,4096}+(?:\.[\w-]{10,8192}+){0,4}+)" % b"|".join(map(re.escape, _KIND_OF))
+    rb"(%b)([\w-]{8,4096}+(?>(?:\.[\w-]{10,8192}+){0,4}))" % b"|".join(map(re.escape, _KIND_OF))
 )
 
 _SHORTEST, _LONGEST = 24, 256
