@@ -38,6 +38,7 @@ def _message(message: Json) -> Iterator[str]:
         case "user" | "developer" | "assistant" as role:
             yield f"## {role.capitalize()}"
             yield from map(_block, blocks(message))
+            yield f"({message['stopReason']})" if message.get("stopReason") in ("aborted", "error") else ""
         case "toolResult":
             yield f"### Tool Result: {as_text(message.get('toolName'))}"
             yield "(error)" if message.get("isError") else ""
