@@ -74,6 +74,7 @@ def run_all(arguments, server):
             make_session(source, shape, float(size), arguments.seed)
             for name in names:
                 is_raced = name in RACED and shape not in ("claude", "codex")
+                is_raced &= name != "paint" or float(size) <= 25  # beyond that the peers' pages take minutes
                 label = f"{name} {shape} {source.stat().st_size / 1e6:.2f} MB"
                 compare(label, ON_A_SESSION[name], everyone if is_raced else ours, arguments.runs, fresh_copy)
 

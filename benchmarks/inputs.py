@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import os
 import random
 import sysconfig
 import uuid
@@ -153,12 +154,15 @@ def make_session(path, shape, megabytes, seed):
 def make_store(folder, count, seed):
     """Sessions with a median of 100 kB. The oldest alone holds the word `xylophagous`."""
     rng = random.Random(seed)
-    oldest = Script()
-    oldest.turn("OLDEST", "words " * 10_000)
-    oldest.turn("Which word?", "xylophagous")
-    oldest.save(folder)
     for number in range(count):
         make_session(folder, "typical", min(rng.lognormvariate(-2.3, 1.3), 20), f"{seed}-{number}")
-    newest = Script(timestamp="2036-01-01T00:00:00.000Z")
-    newest.turn("NEWEST", "Yes.")
-    newest.save(folder / f"2036-01-01T00-00-00-000Z_{newest.id}.jsonl")
+    _dated(folder, 2020, "OLDEST", "words " * 10_000, "Which word?", "xylophagous")
+    _dated(folder, 2036, "NEWEST", "Yes.")
+
+
+def _dated(folder, year, *texts):
+    """Agents sort by the file's name, its time, or the times in it."""
+    script, seconds = Script(timestamp=f"{year}-01-01T00:00:00.000Z"), (year - 1970) * 365.25 * 86400
+    for number, words in enumerate(texts):
+        (script.assistant if number % 2 else script.user)(words, timestamp=int(seconds * 1000))
+    os.utime(script.save(folder / f"{year}-01-01T00-00-00-000Z_{script.id}.jsonl"), (seconds, seconds))

@@ -5,12 +5,15 @@ import os
 import pty
 import re
 import select
+import shutil
 import signal
 import struct
 import subprocess
 import termios
 import time
 from pathlib import Path
+
+from playwright.sync_api import sync_playwright
 
 _ESCAPES = re.compile(rb"\x1b(\[[0-?]*[ -/]*[@-~]|[\]_P][^\x07\x1b]*(\x07|\x1b\\))")
 _PATIENCE = 120
@@ -64,3 +67,15 @@ def _wait_for(terminal, wanted):
         seen = seen[-4000:] + data
         for question, answer in (b"\x1b[6n", b"\x1b[1;1R"), (b"\x1b[c", b"\x1b[?62c"):
             os.write(terminal, answer * data.count(question))
+
+
+def time_page(path):
+    """From opening a page in Chromium until a frame with its conversation is painted. The size is the file's."""
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
+        page.set_default_timeout(_PATIENCE * 1000)
+        started = time.perf_counter()
+        page.goto(path.as_uri(), wait_until="commit")
+        page.wait_for_function("() => document.body?.innerText.length > 1500")
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        return time.perf_counter() - started, path.stat().st_size / 1e6

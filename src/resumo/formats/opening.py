@@ -99,7 +99,7 @@ def _why_not(start: bytes, damage: list[Damage]) -> str:
     if not start:
         return "the file is empty"
     if start.split(b"\n", 1)[0].strip() in (b"{", b"["):
-        return "it is pretty-printed JSON, and a session has one record on each line (`jq -c .` restores that, or `jq -c '.[]'` from a list)"
+        return "it is pretty-printed JSON, and a session has one record on each line (`jq -c` restores that)"
     if damage and damage[0].line == 1:
         return f"it is not a session ({str(damage[0]).removesuffix(', skipped')})"
     return "it is not a session of xcsh, pi, oh-my-pi, Claude Code or Codex"
