@@ -19,7 +19,7 @@ lint: .venv/installed-dev node_modules  ## ruff, mypy, the layers, and the page'
 	npm run --silent lint
 
 test-llama: .venv/installed-dev  ## Against a real llama.cpp server; needs micromamba
-	PYTHON=$(PYTHON) tests/llama/prepare.sh
+	tests/llama/prepare.sh
 	$(PYTEST) -m llama
 
 test-peers: .venv/installed-dev  ## Against the real pi and oh-my-pi; needs Linux, micromamba and npm
