@@ -38,13 +38,10 @@ def test_prompt_dump_export_fork_resume_quit_and_continue(start, server, store, 
     assert open_session(fork).header["parentSession"] == open_session(first).id
 
     app.enter("/resume")
-    app.wait_until(
-        lambda: (
-            "/resume" not in app.visible and "The fork" in app.visible and "thinking off" not in app.visible
-        )
-    )
+    app.wait_for("Resume a session")
     app.type(ESCAPE)
-    app.wait_until(lambda: "thinking off" in app.visible)
+    app.wait_until(lambda: "Resume a session" not in app.visible and "thinking off" in app.visible)
+    assert "Resumed session" not in app.text
     app.enter(f"/resume {open_session(first).id}")
     app.wait_for("Resumed session")
     app.enter("/quit")
