@@ -10,6 +10,7 @@ from resumo.agent.tools.read import read_path
 from resumo.errors import ResumoError, describe
 from resumo.session.jsonl import Json
 from resumo.session.messages import text_block
+from resumo.session.prose import file_text
 
 CUSTOM_TYPE = "file-mention"
 
@@ -39,4 +40,4 @@ def _content(name: str, path: Path) -> list[Json]:
         text, images = bounded(result.text, Artifacts(None), "read"), result.images
     except (ResumoError, OSError) as error:
         text, images = f"(not attached: {describe(error)})", ()
-    return [text_block(f'<file path="{name}">\n{text}\n</file>'), *images]
+    return [text_block(file_text(name, text)), *images]

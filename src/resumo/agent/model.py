@@ -10,7 +10,7 @@ from resumo.errors import ResumoError
 from resumo.session.briefing import Briefing
 from resumo.session.clock import now_ms
 from resumo.session.jsonl import Json
-from resumo.session.usage import usage_field
+from resumo.session.messages import untimed_reply
 from resumo.settings import ThinkingLevel
 
 UNPARSED = "INVALID_JSON"
@@ -75,7 +75,5 @@ def model_name(model: Model) -> str:
 
 
 def assistant_message(model: Model, content: list[Json], stop_reason: str) -> Json:
-    """With every field that the other agents need, and no usage yet."""
-    origin = {"api": model.api, "provider": model.provider, "model": model.id}
-    outcome = {"usage": usage_field(), "stopReason": stop_reason, "timestamp": now_ms()}
-    return {"role": "assistant", "content": content, **origin, **outcome}
+    reply = untimed_reply(content, stop_reason, api=model.api, provider=model.provider, model=model.id)
+    return reply | {"timestamp": now_ms()}

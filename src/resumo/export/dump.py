@@ -6,7 +6,7 @@ from resumo.session.briefing import Briefing
 from resumo.session.context import Context
 from resumo.session.jsonl import Json, encode
 from resumo.session.messages import blocks
-from resumo.session.prose import execution_text, fenced, value_text
+from resumo.session.prose import execution_text, fenced, file_text, value_text
 from resumo.session.values import as_object, as_objects, as_text
 from resumo.terminal_text import inert
 
@@ -57,7 +57,7 @@ def _message(message: Json) -> Iterator[str]:
             yield "## File Mention"
             for file in as_objects(message.get("files")):
                 content = "[Image]" if file.get("image") else as_text(file.get("content"))
-                yield f'<file path="{as_text(file.get("path"))}">\n{content}\n</file>'
+                yield file_text(as_text(file.get("path")), content)
 
 
 def _block(block: Json) -> str:

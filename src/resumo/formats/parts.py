@@ -5,15 +5,13 @@ from collections.abc import Iterable
 from resumo.formats.chain import Losses
 from resumo.session.clock import to_ms
 from resumo.session.jsonl import Json
-from resumo.session.usage import usage_field
+from resumo.session.messages import untimed_reply
 from resumo.session.values import as_text
 
 
 def reply(content: list[Json], api: str, provider: str, model: str) -> Json:
     calls = any(block["type"] == "toolCall" for block in content)
-    origin = {"api": api, "provider": provider, "model": model}
-    ending = {"usage": usage_field(), "stopReason": "toolUse" if calls else "stop"}
-    return {"role": "assistant", "content": content, **origin, **ending}
+    return untimed_reply(content, "toolUse" if calls else "stop", api=api, provider=provider, model=model)
 
 
 def interruption(reply: Json) -> Json:
@@ -59,10 +57,6 @@ def execution(command: str, output: str) -> Json:
 
 def summary(text: str) -> Json:
     return {"role": "compactionSummary", "summary": text, "tokensBefore": 0}
-
-
-def image_block(data: str, mime_type: str) -> Json:
-    return {"type": "image", "data": data, "mimeType": mime_type}
 
 
 def timed(messages: list[Json], record: Json) -> list[Json]:

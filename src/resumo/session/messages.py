@@ -2,6 +2,7 @@
 
 from resumo.session.clock import now_ms, to_ms
 from resumo.session.jsonl import Json
+from resumo.session.usage import usage_field
 from resumo.session.values import as_objects, as_text
 
 
@@ -9,8 +10,24 @@ def text_block(text: str) -> Json:
     return {"type": "text", "text": text}
 
 
+def image_block(data: str, mime_type: str) -> Json:
+    return {"type": "image", "data": data, "mimeType": mime_type}
+
+
 def user_message(text: str, *more: Json) -> Json:
     return {"role": "user", "content": [text_block(text), *more], "timestamp": now_ms()}
+
+
+def untimed_reply(content: list[Json], stop_reason: str, *, api: str, provider: str, model: str) -> Json:
+    """With every field that the other agents need but the time, and no usage yet."""
+    origin = {"api": api, "provider": provider, "model": model}
+    return {
+        "role": "assistant",
+        "content": content,
+        **origin,
+        "usage": usage_field(),
+        "stopReason": stop_reason,
+    }
 
 
 def tool_result(

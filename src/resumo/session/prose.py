@@ -24,6 +24,10 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text.removesuffix(chr(10))}\n{fence}"
 
 
+def file_text(path: str, content: str) -> str:
+    return f'<file path="{path}">\n{content}\n</file>'
+
+
 def value_text(value: object) -> str:
     return value if isinstance(value, str) else encode(value).decode()
 

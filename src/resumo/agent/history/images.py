@@ -5,7 +5,7 @@ from collections import Counter
 from pybase64 import b64decode
 
 from resumo.session.jsonl import Json
-from resumo.session.messages import text_block
+from resumo.session.messages import image_block, text_block
 from resumo.session.values import as_text
 
 IMAGE_TYPES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
@@ -38,7 +38,7 @@ def fit_images(messages: list[Json], media_types: frozenset[str]) -> list[str]:
             elif count == _MAX_COUNT or size + len(data) > _MAX_TOTAL_SIZE:
                 reason = "only the latest images fit in a request"
             else:
-                content[index] = {"type": "image", "data": data, "mimeType": media_type}
+                content[index] = image_block(data, media_type)
                 count, size = count + 1, size + len(data)
                 continue
             content[index] = text_block(f"[Image left out: {reason}]")

@@ -2,7 +2,7 @@
 
 from resumo.session.jsonl import Json
 from resumo.session.messages import blocks, text_block
-from resumo.session.prose import execution_text
+from resumo.session.prose import execution_text, file_text
 from resumo.session.values import as_object, as_objects, as_text
 
 _LEAD_INS = {
@@ -44,4 +44,4 @@ def _user_content(message: Json) -> list[Json]:
 
 
 def _file(file: Json) -> str:
-    return f'<file path="{as_text(file.get("path"))}">\n{as_text(file.get("content"))}\n</file>'
+    return file_text(as_text(file.get("path")), as_text(file.get("content")))

@@ -11,7 +11,7 @@ from resumo.agent.providers.endpoint import Endpoint
 from resumo.agent.providers.signatures import MessageItem, ReasoningDetail, ReasoningItem, Summary
 from resumo.session.clock import now_ms
 from resumo.session.jsonl import Json, encode
-from resumo.session.messages import text_block
+from resumo.session.messages import text_block, untimed_reply
 from resumo.session.usage import usage_field
 
 
@@ -34,14 +34,12 @@ def reply_message(response: ai.ModelResponse, endpoint: Endpoint) -> Json:
     stop_reason = (
         "length" if response.finish_reason == "length" else "toolUse" if response.tool_calls else "stop"
     )
+    content = list(_blocks(response.parts, endpoint))
     return {
-        "role": "assistant",
-        "content": list(_blocks(response.parts, endpoint)),
-        "api": endpoint.api,
-        "provider": endpoint.provider,
-        "model": endpoint.model,
+        **untimed_reply(
+            content, stop_reason, api=endpoint.api, provider=endpoint.provider, model=endpoint.model
+        ),
         "usage": _usage(response),
-        "stopReason": stop_reason,
         **_present(responseId=response.provider_response_id),
         "timestamp": now_ms(),
     }

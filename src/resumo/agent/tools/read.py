@@ -10,6 +10,7 @@ from resumo.agent.approvals import Permission, locate, to_read
 from resumo.agent.artifacts import MAX_OUTPUT_BYTES, SCHEME
 from resumo.agent.tool import Tool, ToolContext, ToolResult
 from resumo.errors import ResumoError
+from resumo.session.messages import image_block
 
 MAX_LINES = 2000
 MAX_IMAGE_BYTES = 20 << 20
@@ -40,11 +41,7 @@ def read_path(path: Path, offset: int = 1, limit: int = MAX_LINES) -> ToolResult
     if kind := _IMAGE_TYPES.get(path.suffix.lower()):
         if path.stat().st_size > MAX_IMAGE_BYTES:
             raise ResumoError(f"{path} is larger than {MAX_IMAGE_BYTES >> 20} MB.")
-        image = {
-            "type": "image",
-            "data": base64.b64encode(path.read_bytes()).decode(),
-            "mimeType": f"image/{kind}",
-        }
+        image = image_block(base64.b64encode(path.read_bytes()).decode(), f"image/{kind}")
         return ToolResult(f"Image {path.name}", images=(image,))
     with open(path, "rb") as file:
         if b"\0" in file.peek(1):

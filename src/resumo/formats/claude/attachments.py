@@ -3,6 +3,7 @@
 from resumo.formats import parts
 from resumo.formats.chain import Losses
 from resumo.session.jsonl import Json
+from resumo.session.messages import image_block
 from resumo.session.values import as_objects, as_text
 
 _BOOKKEEPING = """
@@ -20,7 +21,7 @@ def attached(attachment: Json, losses: Losses) -> list[Json]:
         case {"type": str(kind)} if kind in _BOOKKEEPING:
             return []
         case {"content": {"file": {"base64": str(data), "type": str(mime_type)}}}:
-            return [parts.injected([parts.image_block(data, mime_type)])]
+            return [parts.injected([image_block(data, mime_type)])]
         case (
             {"content": str(text) | {"content": str(text)} | {"file": {"content": str(text)}}}
             | {"snippet": str(text)}

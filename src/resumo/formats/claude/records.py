@@ -7,7 +7,7 @@ from resumo.formats.chain import Losses
 from resumo.formats.claude.attachments import attached
 from resumo.formats.claude.tags import split_tags
 from resumo.session.jsonl import Json
-from resumo.session.messages import blocks, text_block, text_of
+from resumo.session.messages import blocks, image_block, text_block, text_of
 from resumo.session.usage import usage_field
 from resumo.session.values import as_number, as_object, as_text
 
@@ -82,7 +82,7 @@ def _text_and_images(content: list[Json], losses: Losses) -> Iterator[Json]:
             case {"type": "text"}:
                 yield text_block(as_text(block.get("text")))
             case {"type": "image", "source": {"data": str(data), "media_type": str(mime_type)}}:
-                yield parts.image_block(data, mime_type)
+                yield image_block(data, mime_type)
             case {"type": "tool_reference", "tool_name": str(name)}:
                 yield text_block(name)
             case _:

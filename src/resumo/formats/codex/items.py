@@ -7,7 +7,7 @@ from resumo.formats import parts
 from resumo.formats.chain import Losses
 from resumo.formats.codex.tools import parsed, shell_output
 from resumo.session.jsonl import Json, encode
-from resumo.session.messages import blocks, text_block
+from resumo.session.messages import blocks, image_block, text_block
 from resumo.session.values import as_object, as_objects, as_text
 
 _INJECTED = (
@@ -61,7 +61,7 @@ def item_messages(item: Json, losses: Losses) -> list[Json]:
             return [reply(call), parts.result(call_id, [text_block(as_text(item.get("status")))])]
         case "image_generation_call" if image := as_text(item.get("result")):
             call = parts.call_block(call_id, "image_generation", item.get("revised_prompt"))
-            return [reply(call), parts.result(call_id, [parts.image_block(image, "image/png")])]
+            return [reply(call), parts.result(call_id, [image_block(image, "image/png")])]
         case "ghost_snapshot":
             return []
     parts.lose(losses, "items", item)
@@ -86,7 +86,7 @@ def _text_and_images(content: list[Json], losses: Losses) -> Iterator[Json]:
             case {"type": "input_text" | "output_text" | "text"}:
                 yield text_block(as_text(block.get("text")))
             case {"image_url": str(url)} if start := re.match(r"data:([^;,]{1,100});base64,", url):
-                yield parts.image_block(url[start.end() :], start[1])
+                yield image_block(url[start.end() :], start[1])
             case _:
                 parts.lose(losses, "content", block)
 
