@@ -1,4 +1,4 @@
-"""Blocking work that the user can walk away from."""
+"""Blocking work that the user can walk away from or stop."""
 
 import threading
 from collections.abc import Callable
@@ -21,3 +21,16 @@ def in_background(work: Callable[[], T]) -> Future[T]:
 
     threading.Thread(target=run, daemon=True).start()
     return outcome
+
+
+async def stoppable(work: Callable[[], T], stop: threading.Event) -> T:
+    """Runs `work` in a thread. Cancelling the task sets `stop`, and ends only once `work` has."""
+    import asyncio
+
+    running = asyncio.get_running_loop().run_in_executor(None, work)
+    try:
+        return await asyncio.shield(running)
+    except asyncio.CancelledError:
+        stop.set()
+        await asyncio.gather(running, return_exceptions=True)
+        raise

@@ -23,6 +23,7 @@ from resumo.share.outgoing import Outgoing, redacted
 from resumo.share.records import record_share
 from resumo.share.redact import preload
 from resumo.terminal_text import inert, one_line
+from resumo.threads import stoppable
 
 
 class ShareResult(Struct, frozen=True):
@@ -54,16 +55,8 @@ class PreparedShare:
 
     async def send(self) -> ShareResult:
         """Cancelling the task stops the upload, and ends only once it has stopped. Then see `after_cancel`."""
-        import asyncio
-
         stop = Event()
-        sending = asyncio.get_running_loop().run_in_executor(None, self.send_now, stop)
-        try:
-            return await asyncio.shield(sending)
-        except asyncio.CancelledError:
-            stop.set()
-            await asyncio.gather(sending, return_exceptions=True)
-            raise
+        return await stoppable(lambda: self.send_now(stop), stop)
 
     def send_now(self, stop: Event) -> ShareResult:
         """Blocks. If `stop` is set before it ends, it fills `after_cancel` and raises `ShareCancelled`."""

@@ -7,6 +7,7 @@ from threading import Event
 from resumo.errors import ResumoError
 from resumo.export.browser import has_display, open_in_browser
 from resumo.share.pipeline import PreparedShare, prepare_share
+from resumo.threads import stoppable
 from resumo.tui.app import App
 from resumo.tui.commands.exporting import exportable
 from resumo.tui.dialogs import Question
@@ -47,13 +48,8 @@ async def _prepare(app: App, options: list[str], cleanup: ExitStack) -> Prepared
         encrypt="--no-encrypt" not in options,
         stop=stop,
     )
-    entering = asyncio.ensure_future(asyncio.to_thread(cleanup.enter_context, preparing))
-    try:
-        return await asyncio.shield(entering)
-    except asyncio.CancelledError:
-        stop.set()
-        await asyncio.gather(entering, return_exceptions=True)  # or its files could outlive the cleanup
-        raise
+    # A cancel waits for the thread, or its files could outlive the cleanup.
+    return await stoppable(lambda: cleanup.enter_context(preparing), stop)
 
 
 async def _agreed(app: App, prepared: PreparedShare) -> bool:
