@@ -7,7 +7,6 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from resumo.catalog.project import Project
-from resumo.catalog.refs import is_path
 from resumo.cli.output import ask, progress, warn
 from resumo.errors import ResumoError, UsageError
 
@@ -64,9 +63,8 @@ async def _start(arguments: Namespace) -> int:
     if arguments.print or not has_terminal:
         from resumo.cli.print_mode import answer
 
-        if (
-            session and as_fork
-        ):  # then the fork is made with the prompt, and a failure before that leaves none
+        if session and as_fork:
+            # The fork is then made with the prompt, so a failure before that leaves none.
             session.appendable = as_fork = False
         return await answer(make_live, prompt)
     from resumo.tui.app import run_app
@@ -113,11 +111,9 @@ def _open(ref: str, project: Project) -> "Session":
 
 
 async def _needs_fork(session: "Session", ref: str, project: Project) -> bool:
-    from resumo.runtime.resuming import fork_if_busy, fork_if_elsewhere
+    from resumo.runtime.resuming import needs_fork
 
     async def confirm(question: str) -> bool:
         return ask(question)
 
-    if not is_path(ref) and await fork_if_elsewhere(session, ref, project, confirm):
-        return True
-    return await fork_if_busy(session, confirm)
+    return await needs_fork(session, ref, project, confirm)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from resumo.catalog.breadcrumbs import read_breadcrumb
 from resumo.catalog.project import Project
+from resumo.catalog.refs import is_path
 from resumo.errors import ResumoError
 from resumo.session.lock import is_in_use
 from resumo.session.session import Session
@@ -34,7 +35,14 @@ def _may_continue(path: Path, project: Project) -> bool:
     return not is_subagent and store_of(path) in (None, "xcsh")
 
 
-async def fork_if_elsewhere(session: Session, ref: str, project: Project, confirm: Confirm) -> bool:
+async def needs_fork(session: Session, ref: str, project: Project, confirm: Confirm) -> bool:
+    """Whether to continue in a copy. `ref` is how the user named the session, if they did."""
+    if not is_path(ref) and await _fork_if_elsewhere(session, ref or session.id, project, confirm):
+        return True
+    return await _fork_if_busy(session, confirm)
+
+
+async def _fork_if_elsewhere(session: Session, ref: str, project: Project, confirm: Confirm) -> bool:
     """For a session found by id or in the picker. Raises if it is another project's and the user declines."""
     if not session.cwd or project.owns(session.cwd):
         return False
@@ -45,7 +53,7 @@ async def fork_if_elsewhere(session: Session, ref: str, project: Project, confir
     )
 
 
-async def fork_if_busy(session: Session, confirm: Confirm) -> bool:
+async def _fork_if_busy(session: Session, confirm: Confirm) -> bool:
     """Raises if another process writes the session and the user declines."""
     if not (session.path and session.appendable and is_in_use(session.path)):
         return False

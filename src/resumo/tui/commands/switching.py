@@ -4,9 +4,8 @@ import asyncio
 
 from prompt_toolkit.application import in_terminal
 
-from resumo.catalog.refs import is_path
 from resumo.errors import ResumoError
-from resumo.runtime.resuming import fork_if_busy, fork_if_elsewhere
+from resumo.runtime.resuming import needs_fork
 from resumo.runtime.writers import FORK_FAILED
 from resumo.tui.app import App
 from resumo.tui.commands.arguments import unquoted
@@ -42,11 +41,7 @@ async def resume_command(app: App, argument: str) -> None:
     with app.status.showing("Opening..."):
         session = await asyncio.to_thread(live.read, target)
     if not (as_fork or live.in_memory or live.is_open(session)):
-        confirm = app.screen.confirm
-        elsewhere = not is_path(ref) and await fork_if_elsewhere(
-            session, ref or session.id, live.project, confirm
-        )
-        as_fork = elsewhere or await fork_if_busy(session, confirm)
+        as_fork = await needs_fork(session, ref, live.project, app.screen.confirm)
     if await live.resume(session, as_fork=as_fork):
         app.redraw_session()
         app.say("Resumed session")
