@@ -24,12 +24,10 @@ from resumo.runtime.work import Work
 from resumo.runtime.writers import Writers
 from resumo.session.context import ancestry
 from resumo.session.messages import text_of
-from resumo.session.session import Session
+from resumo.session.session import LEAF_MARK, Session
 from resumo.session.tree import Node
 from resumo.session.writer import SessionWriter
 from resumo.settings import ThinkingLevel, load_settings
-
-LEAF_MARK = "resumo.leaf"
 
 _SHUTDOWN_SECONDS = 5
 

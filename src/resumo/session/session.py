@@ -21,6 +21,9 @@ Agent = Literal["xcsh", "pi", "omp", "claude", "codex"]
 RENAMES = ("session_info", "title_change")
 """The types of entry that give a session a name: pi's and oh-my-pi's."""
 
+LEAF_MARK = "resumo.leaf"
+"""The `customType` of an entry that only records a move to another place in the tree."""
+
 _MAX_WARNINGS = 20
 _REWRITTEN = "Another program rewrote the session file while it was open. Open it again."
 

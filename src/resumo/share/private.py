@@ -2,14 +2,14 @@
 
 from resumo.formats.subagents import SUBAGENT
 from resumo.session.jsonl import Json
-from resumo.session.session import RENAMES, Session
+from resumo.session.session import LEAF_MARK, RENAMES, Session
 from resumo.session.tree import Node
 from resumo.session.values import as_object, as_objects
 
 _PUBLIC_HEADER = ("type", "version", "id", "timestamp", "cwd")
 _PRIVATE_TYPES = ("credential_pin", "context_change", "label", *RENAMES)
 """Accounts, and the history of labels and titles, of which only the outcome is shared."""
-_PUBLIC_STATE = (SUBAGENT, "user_todo_edit", "resumo.leaf")
+_PUBLIC_STATE = (SUBAGENT, "user_todo_edit", LEAF_MARK)
 """The `custom` entries that a hand-off needs. The rest are the state of extensions."""
 _EXECUTIONS = ("bashExecution", "pythonExecution")
 
