@@ -3,6 +3,7 @@
 import { parameter, remember } from "./address.js";
 import { drawAll, toggleAllFolds } from "./conversation.js";
 import { byId, element, say } from "./dom.js";
+import { clearForced } from "./folds.js";
 import { stepTurn } from "./outline.js";
 import { stepHit } from "./search.js";
 import { setDrawer, toggleSide } from "./side.js";
@@ -39,7 +40,7 @@ export function startControls() {
   byId("filters").addEventListener("change", () => {
     rememberView();
     keepingPlace(() => {
-      for (const shown of document.querySelectorAll(".forced")) shown.classList.remove("forced");
+      clearForced();
       applyView();
     });
   });

@@ -64,16 +64,15 @@ async function listFiles() {
 }
 
 function drawFile([path, changes]) {
-  const total = (field) => changes.reduce((sum, change) => sum + change[field], 0);
   const cut = path.lastIndexOf("/") + 1;
   const summary = [
     element("span.words", element("b", path.slice(cut) || "(unnamed)"), element("small", path.slice(0, cut))),
-    element("span.badges", countBadges({ added: total("added"), removed: total("removed") })),
+    element("span.badges", countBadges(changes)),
   ];
   const drawEdit = (change) => {
     const rank = session.rank.get(change.number);
     const turn = 1 + lastPassing(session.turns, ({ number }) => session.rank.get(number) <= rank);
-    const content = [element("span.words", `Turn ${turn}`), element("span.badges", countBadges(change))];
+    const content = [element("span.words", `Turn ${turn}`), element("span.badges", countBadges([change]))];
     return destination(content, () => goTo(change.number, change.block));
   };
   const file = fold(

@@ -61,9 +61,14 @@ export function setClamped(tall, clamped) {
   tall.nextSibling.ariaExpanded = !clamped;
 }
 
+/** Lets the filters hide again what `uncover` showed in spite of them. */
+export function clearForced() {
+  for (const shown of document.querySelectorAll(".forced")) shown.classList.remove("forced");
+}
+
 /** Opens every fold around a node, and shows it even if a filter hides its kind. */
 export function uncover(node) {
-  for (const shown of document.querySelectorAll(".forced")) shown.classList.remove("forced");
+  clearForced();
   for (let around = node; around && around.id !== "conversation"; around = around.parentNode) {
     if (!(around instanceof Element)) continue;
     around.classList.add("forced");

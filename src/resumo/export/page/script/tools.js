@@ -48,14 +48,15 @@ export function shortPath(path) {
   return folder.length > 1 && path.startsWith(folder) ? path.slice(folder.length) : path;
 }
 
-export const countBadges = ({ added, removed }) => [
-  added && element("span.plus", `+${added}`),
-  removed && element("span.minus", `−${removed}`),
-];
+/** The lines that some changes add and remove in all. */
+export function countBadges(changes) {
+  const total = (field) => changes.reduce((sum, change) => sum + change[field], 0);
+  const [added, removed] = [total("added"), total("removed")];
+  return [added && element("span.plus", `+${added}`), removed && element("span.minus", `−${removed}`)];
+}
 
 function changeView(changes, name, { output, details, failed, applied }) {
   if (!changes.length) return null;
-  const total = (field) => changes.reduce((sum, change) => sum + change[field], 0);
   const diff = ({ path, rows }) => {
     if (name === "write")
       return fileListing(
@@ -68,12 +69,12 @@ function changeView(changes, name, { output, details, failed, applied }) {
     drawn?.classList.add("diff");
     return drawn;
   };
-  const heading = (change) => changes.length > 1 && element("p.file", shortPath(change.path), countBadges(change));
+  const heading = (change) => changes.length > 1 && element("p.file", shortPath(change.path), countBadges([change]));
   const diagnostics = spelledOut(asObject(details.diagnostics).messages ?? []).replace(/^\d+: /gm, "");
   return {
     icon: "edit",
     subject: changes.map((change) => shortPath(change.path)).join(", "),
-    badges: applied ? countBadges({ added: total("added"), removed: total("removed") }) : [],
+    badges: applied ? countBadges(changes) : [],
     open: name !== "write" && applied,
     body: () => [
       failed && textListing(output),
