@@ -4,7 +4,6 @@ import asyncio
 import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -16,6 +15,7 @@ from resumo.share.pipeline import prepare_share, share_session
 from resumo.share.records import list_shares
 from support.command import RESUMO, resumo
 from support.needs import program
+from support.processes import eventually
 from support.secrets import github_token
 from support.sessions import chat
 
@@ -51,13 +51,6 @@ def only(home, monkeypatch):
         monkeypatch.setenv("PATH", str(folder))
 
     return use
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def all_stopped():

@@ -1,4 +1,4 @@
-"""Runs a command in a process group of its own, for the `bash` tool and for `!command`."""
+"""Runs a command in a process session of its own, for the `bash` tool and for `!command`."""
 
 import asyncio
 import codecs
@@ -35,7 +35,7 @@ class Command:
         self._command, self._cwd, self._output, self._timeout = command, cwd, output, timeout
 
     async def run(self) -> AsyncGenerator[ToolOutput, None]:
-        """Yields the output as it comes. Closing the generator kills the whole process group."""
+        """Yields the output as it comes. Closing the generator kills the whole process session."""
         process = subprocess.Popen(
             ["bash", "-c", _GUARDED, "bash", self._command],
             cwd=self._cwd,

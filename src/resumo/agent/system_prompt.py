@@ -4,7 +4,7 @@ import sys
 from datetime import date
 from pathlib import Path
 
-_MAX_INSTRUCTION_BYTES = 64_000
+_MAX_INSTRUCTION_CHARACTERS = 64_000
 
 _OWN = """\
 You are resumo, a coding agent that works with the user in a terminal.
@@ -34,6 +34,6 @@ def _instruction_files(cwd: Path) -> list[Path]:
 
 def _instructions(path: Path) -> str:
     with open(path, encoding="utf-8-sig", errors="replace") as file:
-        text = file.read(_MAX_INSTRUCTION_BYTES).strip()
+        text = file.read(_MAX_INSTRUCTION_CHARACTERS).strip()
         rest = "\n\n[The file goes on. Read it for the rest.]" if file.read(1) else ""
     return f"# The project's instructions, from {path}\n\n{text}{rest}"

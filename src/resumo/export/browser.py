@@ -13,10 +13,10 @@ def has_display() -> bool:
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
-def open_in_browser(target: str) -> bool:
+def open_in_browser(target: str) -> None:
     """`target` is a `file:`, `http:` or `https:` URL. Without a display nothing is tried."""
     if not has_display():
-        return False
+        return
     # In a process of its own, so that a browser can neither write on the terminal nor take it over.
     opener = subprocess.Popen(
         [sys.executable, "-I", "-m", "webbrowser", "-t", target],
@@ -26,4 +26,3 @@ def open_in_browser(target: str) -> bool:
         start_new_session=True,
     )
     threading.Thread(target=opener.wait, daemon=True).start()
-    return True

@@ -163,9 +163,8 @@ class SessionWriter:
         source, at = self.session, None
         if self._file and source.source and not source.source.is_intact():
             rewritten, leaf = self._read_again(), source.tree.leaf
-            if (
-                at := rewritten.tree.by_id.get(leaf.id) if leaf else None
-            ):  # else the history is gone: an error
+            at = rewritten.tree.by_id.get(leaf.id) if leaf else None
+            if at:  # else the history is gone: an error
                 source = rewritten
         fork = write_fork(source, folder, cwd=self._cwd, at=at)
         forked = open_fork(fork, source)
